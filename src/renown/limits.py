@@ -1,0 +1,10 @@
+"""The stated limits on input and output; docs/limits.md explains them."""
+
+TEXT_CHARACTERS = 1_000_000
+COLUMNS = 2_000
+JSON_DEPTH = 100
+UNPACKED_BYTES = 4_000_000_000
+BRANDS = 1_000
+SHEET_ROWS = 1_048_576
+CELL_CHARACTERS = 32_767
+TREND_POINTS = 1_000_000

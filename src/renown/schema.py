@@ -1,0 +1,59 @@
+"""The columns of posts and mentions, and the flags that set a row aside."""
+
+from enum import StrEnum
+
+import polars as pl
+
+SENTIMENTS = ("negative", "neutral", "positive")
+BATCH_ROWS = 50_000
+UTC_TIME = pl.Datetime("us", "UTC")
+
+
+class Flag(StrEnum):
+    """Why a row is not counted as an opinion. A row carries at most one flag."""
+
+    UNREADABLE = "unreadable"
+    NO_TEXT = "no text"
+    TOO_LONG = "too long"
+    DUPLICATE = "duplicate"
+    NO_BRAND = "no brand"
+    OUTSIDE_PERIOD = "outside period"
+    OTHER_LANGUAGE = "other language"
+    REPOST = "repost"
+    COPY = "copy"
+
+    @property
+    def expr(self) -> pl.Expr:
+        """Return the flag as a Polars literal."""
+        return pl.lit(self.value)
+
+
+NOT_POSTS = [Flag.UNREADABLE, Flag.NO_TEXT, Flag.TOO_LONG, Flag.DUPLICATE]
+"""Rows with these flags are not posts at all; other flags mark posts."""
+
+POSTS = pl.Schema(
+    {
+        "id": pl.String(),
+        "text": pl.String(),
+        "created_at": UTC_TIME,
+        "author": pl.String(),
+        "language": pl.String(),
+        "network": pl.String(),
+        "rating": pl.Float64(),
+        "link": pl.String(),
+        "engagement": pl.Int64(),
+        "reposts": pl.Int64(),
+        "audience": pl.Int64(),
+        "repost": pl.Boolean(),
+        "brand": pl.String(),
+        "file": pl.String(),
+        "line": pl.Int64(),
+        "flag": pl.String(),
+    }
+)
+"""One row of a source. `brand` is set only where the source itself names one."""
+
+
+def chance(label: str) -> str:
+    """Return the name of the column that holds a class's probability."""
+    return f"p_{label}"

@@ -1,0 +1,49 @@
+"""Batches kept on disk, so that memory holds only one batch's text at a time."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import polars as pl
+
+
+class Spill:
+    """Frames written to a scratch folder, to be read back in order or as one lazy frame.
+
+    Batches may differ in their columns; they come back with all columns, in common types.
+    """
+
+    def __init__(self, batches: Iterable[pl.DataFrame], scratch: Path) -> None:
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        self._parts: list[Path] = []
+        self.height = 0
+        shape = pl.DataFrame()
+        for batch in (batch for batch in batches if batch.height):
+            shape = pl.concat([shape, batch.clear()], how="diagonal_relaxed")
+            self._parts.append(folder / f"{len(self._parts)}.parquet")
+            batch.write_parquet(self._parts[-1], compression="lz4", statistics=False)
+            self.height += batch.height
+        self.schema = shape.schema
+
+    def _scans(self) -> Iterator[pl.LazyFrame]:
+        for part in self._parts:
+            rows = pl.scan_parquet(part, glob=False)
+            own = rows.collect_schema()
+            yield (
+                rows.select(
+                    (pl.nth(own.names().index(name)) if name in own else pl.lit(None))
+                    .cast(kind)
+                    .alias(name)
+                    for name, kind in self.schema.items()
+                )
+                if own != self.schema
+                else rows
+            )
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        """Yield the batches."""
+        return (rows.collect() for rows in self._scans())
+
+    def scan(self) -> pl.LazyFrame:
+        """Return all batches as one lazy frame."""
+        return pl.concat(self._scans())
