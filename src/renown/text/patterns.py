@@ -1,0 +1,40 @@
+"""The furniture of a social post, as regular expressions for Polars."""
+
+import polars as pl
+
+LINK = r"(?:[Hh]ttps?://|www\.|pic\.twitter\.com/)\S*"
+HANDLE = r"@[A-Za-z0-9_]+(?:[.@][A-Za-z0-9-]+)*"
+REPOST = r"^RT @[A-Za-z0-9_.]+:?\s"
+
+_ENTITIES = {
+    "&amp;": "&",
+    "&lt;": "<",
+    "&gt;": ">",
+    "&quot;": '"',
+    "&apos;": "'",
+    "&#39;": "'",
+    "&#039;": "'",
+    "&#x27;": "'",
+    "&nbsp;": " ",
+}
+
+
+def unescape(text: pl.Expr) -> pl.Expr:
+    """Decode, once, the HTML entities that platforms leave in post text."""
+    return text.str.replace_many(_ENTITIES)
+
+
+def readable(text: pl.Expr) -> pl.Expr:
+    """Return a post's text, decoded and trimmed, or null where it has none."""
+    text = unescape(text).str.strip_chars()
+    nothing = r"^(?:[\s\p{C}]*|NaN|nan|NULL|null|#N/A|\[deleted\]|\[removed\])$"
+    return pl.when(~text.str.contains(nothing)).then(text)
+
+
+def bare(text: pl.Expr) -> pl.Expr:
+    """Return what is left of a text without case, links, handles, spaces and punctuation."""
+    return (
+        text.str.replace_all(f"{REPOST}|{LINK}|{HANDLE}", "")
+        .str.to_lowercase()
+        .str.replace_all(r"[\s\p{P}]+", "")
+    )

@@ -1,0 +1,140 @@
+"""How a brand's name or alias is spelled in posts: one definition for finding and for marking."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+import polars as pl
+
+MARK = "\ue000"
+"""Stands in a text where the brand was named, so that a model never sees the name itself."""
+
+_START, _END = r"\b{start-half}", r"\b{end-half}"
+_APOSTROPHE = "['’‘`´]"
+_ACCOUNT_SUFFIX = (
+    "(?:_?(?:support|help|helps|cares?|assist|service|team|official|app|hq|news|store"
+    "|uk|us|usa|eu|in|india|ca|canada|au)){0,2}"
+)
+_TAG_PREFIX = "boycott|delete|cancel|uninstall|ban|stop|never|thanks|thankyou|ilove|love|ihate|team"
+_TAG_SUFFIX = "fail|fails|sucks|down|outage|scam|problems|love|rocks|life"
+_UNDECOMPOSED = str.maketrans("øłđħı", "oldhi")
+
+
+def fold(text: str) -> str:
+    """Return the text in lower case, without the accents of Latin letters."""
+    bare = re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text.lower()))
+    return unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED)
+
+
+@cache
+def accented_letters() -> dict[str, str]:
+    """Return, for each plain Latin letter, its accented lower-case forms."""
+    forms: dict[str, str] = defaultdict(str)
+    for letter in map(chr, [*range(0xE0, 0x250), *range(0x1E00, 0x1F00)]):
+        if letter.islower() and fold(letter).isascii():
+            forms[fold(letter)] += letter
+    return dict(forms)
+
+
+def _letter(char: str) -> str:
+    forms = accented_letters().get(char)
+    return f"[{char}{forms}][\u0300-\u036f]?" if forms else pl.escape_regex(char)
+
+
+def spelled(term: str) -> str:
+    """Match the term as running text: its gaps and apostrophes may be typed or left out."""
+    parts = []
+    for piece in re.findall(r"\s*&\s*|[\s\-]+|.", fold(term)):
+        if "&" in piece:
+            parts.append(r"(?: ?& ?| and )")
+        elif piece.isspace() or "-" in piece:
+            parts.append(r"[\s_\-]{0,3}")
+        elif re.fullmatch(_APOSTROPHE, piece):
+            parts.append(f"{_APOSTROPHE}?")
+        else:
+            parts.append(_letter(piece))
+    if re.search(r"[^\W\d]{4}s$", term):
+        parts.insert(-1, f"{_APOSTROPHE}?")
+    # Scripts written without spaces have no word edges to insist on.
+    start, end = (unicodedata.east_asian_width(char) != "W" for char in (term[0], term[-1]))
+    return _START * start + "".join(parts) + _END * end
+
+
+def _joined(term: str) -> str:
+    """Match the term's words run together, as handles and hashtags write them."""
+    if re.search(r"[+#*]$", term):  # "Disney+" is not "#Disney"
+        term = term.replace("+", " plus").replace("#", " sharp")
+    return "_?".join("".join(map(_letter, word)) for word in re.findall(r"[^\W_]+", fold(term)))
+
+
+def _names(terms: Sequence[str]) -> list[str]:
+    return [term for term in terms if term[0] not in "@#" and _joined(term)]
+
+
+def _whole(terms: Sequence[str]) -> str:
+    """Match any term that stands by itself, as words, a handle or a hashtag."""
+    options = []
+    for term in sorted(terms, key=len, reverse=True):
+        if term in _names(terms):
+            options.append(f"[@#]{_joined(term)}{_ACCOUNT_SUFFIX}{_END}")
+        options.append(spelled(term))
+    return f"(?i:{'|'.join(options)})"
+
+
+def _inside_hashtag(terms: Sequence[str]) -> str | None:
+    """Match a name inside a longer hashtag; groups 1 to 4 hold the rest of the tag."""
+    names = _names(terms)
+    if not names:
+        return None
+    any_case = "|".join(map(_joined, names))
+    capitals = "|".join(
+        name[0].upper() + f"(?i:{_joined(name[1:])})" for name in names if name[0].isalpha()
+    )
+    known = f"(?i:#({_TAG_PREFIX})?(?:{any_case})({_TAG_SUFFIX})?){_END}"
+    if not capitals:
+        return known
+    return (
+        rf"{known}|#([A-Za-z0-9_]*[a-z0-9_])?(?:{capitals})([A-Z][a-z][A-Za-z0-9_]*|[0-9]+)?{_END}"
+    )
+
+
+def names_any(text: pl.Expr, terms: Sequence[str]) -> pl.Expr:
+    """Tell whether the text holds any of the terms."""
+    return text.str.contains("|".join(filter(None, [_whole(terms), _inside_hashtag(terms)])))
+
+
+def _loosely(name: str) -> str | None:
+    """Match a short form of the name: its first word, or an account named after that."""
+    words = [word for word in re.findall(r"[^\W_]+", name) if word.lower() != "the"]
+    if not words or len(words[0]) < 3:
+        return None
+    first = _joined(words[0])
+    return rf"(?i:[@#]{first}[a-z0-9_]*|{_START}{first}s?{_END})"
+
+
+def mark_named(texts: pl.Series, terms: Sequence[str]) -> pl.Series:
+    """Replace the terms with MARK, wherever `names_any` would find them."""
+    marked = texts.str.replace_many([MARK], [" "]).str.replace_all(_whole(terms), MARK)
+    if inside := _inside_hashtag(terms):
+        marked = _replace_where(marked, marked.str.contains(inside), inside, f"$1$3 {MARK} $2$4")
+    return marked
+
+
+def mark(texts: pl.Series, terms: Sequence[str]) -> pl.Series:
+    """Replace the brand's terms with MARK in texts that are known to be about the brand.
+
+    Where no term is found, a short form of the name will do ("Kestrel" for "Kestrel Air").
+    A text that names the brand in no way is taken as addressed to it, and starts with MARK.
+    """
+    marked = mark_named(texts, terms)
+    if loose := _loosely(terms[0]):
+        marked = _replace_where(marked, ~marked.str.contains(MARK, literal=True), loose, MARK)
+    return _replace_where(marked, ~marked.str.contains(MARK, literal=True), "^", f"{MARK}: ")
+
+
+def _replace_where(texts: pl.Series, where: pl.Series, pattern: str, value: str) -> pl.Series:
+    if not where.any():
+        return texts
+    return texts.scatter(where.arg_true(), texts.filter(where).str.replace_all(pattern, value))
