@@ -1,0 +1,1 @@
+"""Anything outside becomes posts."""

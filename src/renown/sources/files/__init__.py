@@ -1,0 +1,1 @@
+"""Files and frames become tables, and tables become posts."""

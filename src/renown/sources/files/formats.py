@@ -1,0 +1,121 @@
+"""Tell a file's format from its first bytes, and hand it to that format's reader."""
+
+import gzip
+import re
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import chardet
+import polars as pl
+
+from renown.errors import InputError
+from renown.notes import Notes
+from renown.options import ReadOptions
+from renown.schema import BATCH_ROWS
+from renown.sources.files.delimited import read_delimited
+from renown.sources.files.records import read_records
+from renown.sources.files.rows import check_unpacked, check_width, located
+from renown.sources.files.workbook import read_workbook
+
+_SAMPLE_BYTES = 8_000_000
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_JSON = re.compile(r'\s*(\{\s*["}]|([\w.]+ = )?\[\s*([{\["\]]|$))')
+
+
+def read_rows(
+    name: str, path: Path, options: ReadOptions, scratch: Path, notes: Notes, prose: bool = True
+) -> Iterator[pl.DataFrame]:
+    """Yield a file's rows in batches. "-" is standard input; with `prose`, .txt is lines of text."""
+    try:
+        if str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
+            path = _spool(path, scratch)
+        with path.open("rb") as file:
+            sample = file.read(_SAMPLE_BYTES)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {name}. Check its name and folder.") from None
+    except OSError as error:
+        raise InputError(
+            f"{name} cannot be opened ({error.strerror}). Name a file that you can read."
+        ) from None
+    if sample.startswith(b"\x1f\x8b"):
+        yield from _read_gzip(name, path, options, scratch, notes)
+    elif sample.startswith(b"PAR1"):
+        yield from _read_parquet(name, path)
+    elif sample.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        yield from read_workbook(name, path, options, notes)
+    elif sample:
+        yield from _read_text(name, path, sample, options, prose)
+
+
+def _spool(path: Path, scratch: Path) -> Path:
+    """Copy a pipe to a file, which can be read more than once."""
+    with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
+        if str(path) == "-":
+            shutil.copyfileobj(sys.stdin.buffer, copy)
+        else:
+            with path.open("rb") as pipe:
+                shutil.copyfileobj(pipe, copy)
+    return Path(copy.name)
+
+
+def _read_gzip(
+    name: str, path: Path, options: ReadOptions, scratch: Path, notes: Notes
+) -> Iterator[pl.DataFrame]:
+    if path.suffix == ".unpacked":
+        raise InputError(f"{name} is an archive inside an archive. Unpack it first.")
+    with (
+        gzip.open(path) as packed,
+        tempfile.NamedTemporaryFile(suffix=".unpacked", dir=scratch, delete=False) as copy,
+    ):
+        try:
+            while block := packed.read1(1 << 20):
+                copy.write(block)
+                check_unpacked(name, copy.tell())
+        except EOFError:
+            notes.warn(f"{name}: the archive is cut off; any rows after the cut are missing")
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(f"{name} is a damaged archive ({error}). Fetch it again.") from None
+    yield from read_rows(name, Path(copy.name), options, scratch, notes)
+
+
+def _read_parquet(name: str, path: Path) -> Iterator[pl.DataFrame]:
+    try:
+        rows = pl.scan_parquet(path, glob=False)
+        check_width(name, rows.collect_schema().len())
+        for start in range(0, rows.select(pl.len()).collect().item(), BATCH_ROWS):
+            batch = rows.slice(start, BATCH_ROWS).collect()
+            yield located(batch, range(start + 1, start + 1 + batch.height))
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"{name} is a damaged Parquet file. Export it again.") from error
+
+
+def encoding_of(sample: bytes, options: ReadOptions) -> str | None:
+    """Return the encoding of a text that starts so, or None if it is binary."""
+    return (
+        options.encoding
+        or chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    )
+
+
+def _read_text(
+    name: str, path: Path, sample: bytes, options: ReadOptions, prose: bool
+) -> Iterator[pl.DataFrame]:
+    if not (encoding := encoding_of(sample, options)):
+        raise InputError(
+            f"{name} is a binary file, not one of posts. Renown reads CSV, TSV, xlsx, JSON, "
+            "JSON Lines, Parquet and plain text; if it is one of those, pass --encoding."
+        )
+    kind = Path(name.lower().removesuffix(".gz")).suffix
+    with path.open(encoding=encoding, errors="replace", newline="") as file:
+        if _JSON.match(sample[:4096].decode(encoding, "replace")) or kind in (
+            ".json",
+            ".jsonl",
+            ".ndjson",
+        ):
+            yield from read_records(name, file)
+        else:
+            yield from read_delimited(name, file, options, prose=prose and kind == ".txt")

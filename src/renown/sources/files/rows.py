@@ -1,0 +1,43 @@
+"""What every format's reader yields: frames of the file's own columns, with two of ours."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from renown import limits
+from renown.errors import InputError
+
+LINE = "\0line"
+"""Where the record starts in its file, counted from 1."""
+BROKEN = "\0broken"
+"""True for a record that could not be read; its other columns are null."""
+
+
+def check_width(name: str, columns: int) -> None:
+    """Refuse a table with too many columns."""
+    if columns > limits.COLUMNS:
+        raise InputError(
+            f"{name} has {columns:,} columns, and the limit is {limits.COLUMNS:,}. "
+            "Save a copy with only the columns that you need."
+        )
+
+
+def check_unpacked(name: str, size: int) -> None:
+    """Refuse a workbook or archive that unpacks to more than the limit."""
+    if size > limits.UNPACKED_BYTES:
+        raise InputError(
+            f"{name} unpacks to more than the limit of {limits.UNPACKED_BYTES // 10**9} GB. "
+            "Give the posts as uncompressed CSV or Parquet, which have no limit."
+        )
+
+
+def located(rows: pl.DataFrame, lines: Sequence[int], broken: Sequence[int] = ()) -> pl.DataFrame:
+    """Add each row's line, and an empty row for each line in `broken`."""
+    own = rows.get_columns()
+    good = pl.DataFrame([*own, pl.Series(LINE, lines, pl.Int64)]).with_columns(
+        pl.lit(False).alias(BROKEN)
+    )
+    if not broken:
+        return good
+    bad = pl.DataFrame({LINE: broken, BROKEN: True})
+    return pl.concat([good, bad], how="diagonal").sort(LINE, maintain_order=True)
