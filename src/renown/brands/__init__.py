@@ -1,0 +1,1 @@
+"""Which brand a post is about."""

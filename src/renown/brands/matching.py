@@ -1,0 +1,73 @@
+"""Pair each post with the brands that it is about."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import polars as pl
+
+from renown.brands.brand import Brand, same_name
+from renown.text.patterns import LINK
+from renown.text.terms import accented_letters, fold, names_any
+
+
+def _clue(term: str) -> str:
+    """Return letters that every spelling of the term holds, once it is folded."""
+    word: str = max(re.findall(r"[^\W_]+", fold(term)) or [term], key=len)
+    return word.removesuffix("s") if len(word) > 3 else word
+
+
+class Matcher:
+    """Finds brands in the posts' text, or takes them from the posts' `brand` column."""
+
+    def __init__(self, brands: Sequence[Brand], stated: dict[str, str] | None = None) -> None:
+        self.brands = {brand.name: brand for brand in brands}
+        self._stated = stated
+        self._clues = pl.DataFrame(
+            [(_clue(term), brand.name) for brand in brands for term in brand.terms],
+            schema={"clue": pl.String, "brand": pl.String},
+            orient="row",
+        )
+
+    @classmethod
+    def from_column(cls, values: Iterable[str], brands: Sequence[Brand]) -> "Matcher":
+        """Read a column's values as `brands` or, if none are given, as brands of their own."""
+        known = {same_name(term): brand for brand in brands for term in brand.terms}
+        stated = {}
+        for value in values:
+            if not brands and re.search(r"\w", value):
+                known.setdefault(same_name(value), Brand(value.strip()[:200]))
+            if brand := known.get(same_name(value)):
+                stated[value] = brand.name
+        return cls(brands or list(known.values()), stated)
+
+    def pair(self, posts: pl.DataFrame) -> pl.DataFrame:
+        """Return the posts in order, once for each of their brands or once with a null brand."""
+        if self._stated is not None:
+            names = pl.col("brand").replace_strict(
+                self._stated, default=None, return_dtype=pl.String
+            )
+            return posts.with_columns(names)
+        numbered = posts.drop("brand").with_row_index("at")
+        paired = numbered.join(
+            self._found(posts["text"]), on="at", how="left", maintain_order="left_right"
+        )
+        return paired.drop("at")
+
+    def _found(self, texts: pl.Series) -> pl.DataFrame:
+        """Search for all brands' clues in one pass, then check each brand only where one is."""
+        plain = {form: letter for letter, forms in accented_letters().items() for form in forms}
+        plain |= dict.fromkeys(map(chr, range(0x300, 0x370)), "")
+        clues = pl.lit(texts).str.to_lowercase().str.replace_many(plain)
+        clues = clues.str.extract_many(self._clues["clue"].unique().to_list(), overlapping=True)
+        candidates = (
+            pl.select(clue=clues).with_row_index("at").explode("clue").join(self._clues, on="clue")
+        )
+        rows = candidates.select("at", "brand").unique().partition_by("brand", as_dict=True)
+        found = [pl.LazyFrame(schema={"at": pl.get_index_type(), "brand": pl.String})]
+        for name, brand in self.brands.items():
+            if (name,) in rows:
+                text = pl.lit(texts.gather(rows[name,]["at"]))
+                if not any(re.search(r"\w\.\w\w", term) for term in brand.terms):
+                    text = text.str.replace_all(LINK, " ")  # only a web address is sought in links
+                found.append(rows[name,].lazy().filter(names_any(text, brand.terms)))
+        return pl.concat(found).collect()

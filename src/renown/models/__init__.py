@@ -1,0 +1,1 @@
+"""Text classifiers behind one interface, and the weights that ship with Renown."""

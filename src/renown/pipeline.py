@@ -1,0 +1,54 @@
+"""Posts to mentions: the one function that every way of scoring goes through."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from renown.brands.brand import Brand
+from renown.brands.matching import Matcher
+from renown.models.base import Model
+from renown.schema import Flag
+from renown.text.language import in_other_language
+from renown.text.terms import mark
+
+
+def to_mentions(
+    posts: pl.DataFrame, matcher: Matcher | None, model: Model, whole: bool = False
+) -> pl.DataFrame:
+    """Return a row for each post and brand, with a label and a probability for each class.
+
+    Posts need `text`, `brand`, `language` and `flag`. One with no brand keeps a single row: it is
+    scored as a whole if `whole` is set, and otherwise flagged. So is one in another language.
+    """
+    rows = matcher.pair(posts) if matcher else posts.with_columns(brand=pl.lit(None, pl.String))
+    flag = pl.col("flag")
+    is_post = flag.is_null() | flag.is_in([Flag.REPOST, Flag.COPY])
+    unwanted = rows["brand"].is_null() & (not whole)
+    wanted = rows["text"].is_not_null() & ~unwanted & rows["flag"].ne_missing(Flag.OUTSIDE_PERIOD)
+    foreign = in_other_language(rows["text"].set(~wanted, None), rows["language"], model.languages)
+    wanted &= ~foreign
+    chosen = rows.select("text", "brand").filter(wanted)
+    scores = model.describe(
+        marked(chosen, matcher.brands) if matcher and model.reads_brand else chosen["text"]
+    )
+    if not wanted.all():
+        places = pl.select(pl.when(wanted).then(wanted.cum_sum().cast(pl.Int64) - 1)).to_series()
+        scores = scores.select(pl.all().gather(places))
+    return rows.hstack(scores).with_columns(
+        flag=pl.when((is_post | (flag == Flag.OUTSIDE_PERIOD)) & unwanted)
+        .then(Flag.NO_BRAND.expr)
+        .when(is_post & foreign)
+        .then(Flag.OTHER_LANGUAGE.expr)
+        .otherwise(flag)
+    )
+
+
+def marked(rows: pl.DataFrame, brands: Mapping[str, Brand]) -> pl.Series:
+    """Return each row's text with its brand replaced by MARK."""
+    if not rows["brand"].count():
+        return rows["text"]
+    parts = [
+        part if name is None else part.with_columns(mark(part["text"], brands[name].terms))
+        for (name,), part in rows.with_row_index().partition_by("brand", as_dict=True).items()
+    ]
+    return (parts[0] if len(parts) == 1 else pl.concat(parts).sort("index"))["text"]

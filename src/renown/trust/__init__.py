@@ -1,0 +1,1 @@
+"""Which posts are real, separate voices: stages that need the whole corpus."""
