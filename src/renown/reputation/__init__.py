@@ -1,0 +1,1 @@
+"""Findings: what the mentions say about each brand."""

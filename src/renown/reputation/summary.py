@@ -1,0 +1,94 @@
+"""The plain sentences that open a report."""
+
+from typing import Any
+
+from renown.reputation.findings import Findings, Timeline
+from renown.reputation.periods import spoken
+from renown.reputation.totals import interval
+from renown.reputation.trend import THIN
+from renown.stats.intervals import difference
+
+_MOST_BRANDS = 6
+
+
+def points(net: float | None) -> str:
+    """Return net sentiment on the scale of -100 to +100."""
+    return "–" if net is None else f"{round(net * 100):+d}".replace("-", "−").replace("+0", "0")
+
+
+def percent(share: float | None) -> str:
+    """Return a share as a whole percentage."""
+    return "–" if share is None else f"{share:.0%}"
+
+
+def plural(count: int, noun: str) -> str:
+    """Return a count with its noun."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _standing(brand: dict[str, Any]) -> str:
+    name = brand["brand"]
+    if not brand["posts"]:
+        unscored = f"{plural(brand['volume'], 'post')}, but none that could be scored"
+        return f"{name} has {unscored if brand['volume'] else 'no posts'}."
+    if brand["net_low"] > 0:
+        lean = "draws more praise than complaints"
+    elif brand["net_high"] < 0:
+        lean = "draws more complaints than praise"
+    else:
+        lean = "has too few posts to call" if brand["posts"] < THIN else "has no clear lean"
+    return (
+        f"{name} {lean}: of {plural(brand['posts'], 'opinion')}, {percent(brand['positive'])} are "
+        f"positive and {percent(brand['negative'])} negative, a net sentiment of {points(brand['net'])}."
+    )
+
+
+def _movement(name: str, timeline: Timeline | None) -> str:
+    if timeline is None or timeline.comparison is None:
+        return ""
+    row = timeline.comparison.filter(brand=name).row(0, named=True)
+    if not row["posts"] and not row["posts_before"]:
+        return ""
+    if row["change"] is None:
+        return f" It has no opinions to compare in the {'earlier' if row['posts'] else 'latest'} period."
+    now, then = points(row["net"]), points(row["net_before"])
+    posts = f"posts went from {row['volume_before']:,} to {row['volume']:,}"
+    if row["clear"]:
+        return f" In the latest period it {'rose' if row['change'] > 0 else 'fell'} from {then} to {now}, and {posts}."
+    return f" In the latest period it did not clearly move ({then}, then {now}), and {posts}."
+
+
+def _ranking(findings: Findings) -> list[str]:
+    scored = findings.brands.drop_nulls("net").sort("net", descending=True, maintain_order=True)
+    if scored.height < 2:
+        return []
+    first, second = scored["brand"][:2]
+    gap = difference(interval(scored[0], "net"), interval(scored[1], "net"))
+    lead = f"{first} is the best regarded, {plural(round(gap.value[0] * 100), 'point')} ahead of {second}."
+    level = f"{first} and {second} are too close to rank on sentiment."
+    loudest = findings.brands.sort("volume", descending=True, maintain_order=True).row(
+        0, named=True
+    )
+    talk = f"{loudest['brand']} is the most talked about, with {percent(loudest['share_of_voice'])} of the mentions."
+    is_tied = (findings.brands["volume"] == loudest["volume"]).sum() > 1
+    return [(lead if gap.low[0] > 0 else level) + f" {talk}" * (not is_tied)]
+
+
+def summary(findings: Findings) -> list[str]:
+    """Return a short paragraph on the ranking, and one on each of the busiest brands."""
+    busiest = findings.brands.sort("volume", descending=True, maintain_order=True).head(
+        _MOST_BRANDS
+    )
+    timeline = findings.timeline
+    lines = _ranking(findings) + [
+        _standing(brand) + _movement(brand["brand"], timeline)
+        for brand in busiest.iter_rows(named=True)
+    ]
+    if timeline is None:
+        lines.append("The posts have no times, so there is no trend.")
+    elif timeline.spans:
+        latest, before = (
+            spoken(span.start, span.end) for span in timeline.spans if span.start and span.end
+        )
+        lines.append(f"The latest period, {latest}, is compared with {before}.")
+    return lines

@@ -1,0 +1,1 @@
+"""Numbers only: shares and their intervals."""

@@ -1,0 +1,1 @@
+"""Findings as pages, workbooks and JSON, and tables as files."""

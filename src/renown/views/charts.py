@@ -1,0 +1,292 @@
+"""The findings as Vega-Lite specifications."""
+
+from typing import Any
+
+import polars as pl
+
+from renown.options import Every
+from renown.result import Picture
+from renown.schema import SENTIMENTS
+
+Spec = dict[str, Any]
+TONES = {"negative": "#c8472b", "neutral": "#c9ced6", "positive": "#1f78b4"}
+PALETTE = ["#0f766e", "#7c3aed", "#d98e04", "#334155", "#db2777", "#56b4e9"]
+_INK, _MUTED = "#1c2430", "#5b6676"
+_TIME_LABELS: dict[Every, str] = {
+    "hour": "%-d %b %H:%M",
+    "day": "%-d %b %Y",
+    "week": "week of %-d %b %Y",
+    "month": "%B %Y",
+}
+_CONFIG = {
+    "font": "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif",
+    "view": {"stroke": None},
+    "axis": {
+        "labelFontSize": 12, "labelColor": _MUTED, "titleColor": _MUTED, "titleFontWeight": "normal",
+        "titleFontSize": 12, "gridColor": "#eceff3", "domain": False, "tickColor": "#d5dae1", "labelLimit": 120,
+    },
+    "legend": {"orient": "top", "title": None, "labelFontSize": 12, "labelColor": _INK, "columns": 3, "symbolOpacity": 1},
+}  # fmt: skip
+
+
+def _chart(rows: pl.DataFrame, height: int, **parts: Any) -> Spec:
+    return {"data": {"values": rows.to_dicts()}, "height": height, "config": _CONFIG, **parts}
+
+
+def _number(field: str, title: str | None = None, **more: Any) -> Spec:
+    return {"field": field, "type": "quantitative", "title": title, **more}
+
+
+def _names(field: str) -> Spec:
+    axis = {"ticks": False, "labelColor": _INK, "labelFontSize": 13, "labelPadding": 8}
+    return {"field": field, "type": "nominal", "sort": None, "title": None, "axis": axis}
+
+
+def _in_points(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns((pl.col("net", "net_low", "net_high") * 100).round(1))
+
+
+_NET_TIPS = [
+    _number("net", "Net sentiment", format="+.0f"),
+    _number("net_low", "At least", format="+.0f"),
+    _number("net_high", "At most", format="+.0f"),
+    _number("posts", "Opinions", format=","),
+]
+
+
+def _zero(axis: str) -> Spec:
+    return {
+        "data": {"values": [{}]},
+        "mark": {"type": "rule", "color": "#8a94a3"},
+        "encoding": {axis: {"datum": 0, "type": "quantitative"}},
+    }
+
+
+def shares(table: pl.DataFrame, by: str) -> Spec:
+    """Draw the three shares as one bar for each value of a column."""
+    parts = [
+        table.drop_nulls("net").select(
+            name=pl.col(by).cast(pl.String),
+            label=pl.lit(label),
+            share=label,
+            start=pl.sum_horizontal(pl.lit(0.0), *SENTIMENTS[:at]),
+        )
+        for at, label in enumerate(SENTIMENTS)
+    ]
+    rows = pl.concat(parts).with_columns(
+        end=pl.col("start") + pl.col("share"), middle=pl.col("start") + pl.col("share") / 2
+    )
+    colour = {"field": "label", "scale": {"domain": list(TONES), "range": list(TONES.values())}}
+    ink = {"condition": {"test": "datum.label == 'neutral'", "value": _INK}, "value": "white"}
+    bars = {
+        "x": _number("start", axis=None, scale={"domain": [0, 1]}),
+        "x2": {"field": "end"},
+        "color": colour,
+    }
+    labels = {"x": _number("middle"), "text": _number("share", format=".0%"), "color": ink}
+    return _chart(
+        rows,
+        36 * parts[0].height,
+        encoding={"y": _names("name")},
+        layer=[
+            {"mark": {"type": "bar", "height": 24, "stroke": "white"}, "encoding": bars},
+            {
+                "mark": {"type": "text", "fontSize": 12},
+                "transform": [{"filter": "datum.share >= 0.1"}],
+                "encoding": labels,
+            },
+        ],
+    )
+
+
+def standings(brands: pl.DataFrame) -> Spec:
+    """Draw each brand's net sentiment as a dot on its interval."""
+    rows = _in_points(brands.drop_nulls("net")).select(
+        "brand", "net", "net_low", "net_high", "posts"
+    )
+    name, scale = _names("brand"), {"padding": 24}
+    net = _number("net", "Net sentiment", scale=scale, axis={"tickCount": 6})
+    return _chart(
+        rows,
+        36 * rows.height,
+        layer=[
+            _zero("x"),
+            {
+                "mark": {"type": "rule", "strokeWidth": 3, "color": "#8a94a3"},
+                "encoding": {
+                    "y": name,
+                    "x": net | {"field": "net_low"},
+                    "x2": {"field": "net_high"},
+                },
+            },
+            {
+                "mark": {"type": "circle", "size": 90, "opacity": 1, "color": _INK},
+                "encoding": {"y": name, "x": net, "tooltip": _NET_TIPS},
+            },
+            {
+                "mark": {"type": "text", "dy": -11, "fontSize": 12, "color": _INK},
+                "encoding": {"y": name, "x": net, "text": _number("net", format="+.0f")},
+            },
+        ],
+    )
+
+
+def _timed(trend: pl.DataFrame, every: Every, *keep: str) -> tuple[pl.DataFrame, Spec, Spec]:
+    """Return rows, an axis and a tooltip that show the report's clock in any reader's zone."""
+    clock = pl.col("period").dt.replace_time_zone(None)
+    rows = _in_points(trend).select(
+        "brand", *keep, at=clock.dt.epoch("ms"), when=clock.dt.to_string(_TIME_LABELS[every])
+    )
+    label = {"hour": "%-d %b %H:%M", "day": "%-d %b", "week": "%-d %b %y", "month": "%b %Y"}[every]
+    axis = {"grid": False, "format": label, "labelOverlap": True, "labelSeparation": 14}
+    if (starts := rows["at"].unique().sort()).len() <= 12:
+        axis["values"] = starts.to_list()
+    time = {
+        "field": "at",
+        "type": "temporal",
+        "title": None,
+        "scale": {"type": "utc", "padding": 14},
+        "axis": axis,
+    }
+    return rows, time, {"field": "when", "title": every.title()}
+
+
+def _brand_colour(names: list[str], legend: bool) -> Spec:
+    scale = {"domain": names, "range": PALETTE}
+    return {"field": "brand", "scale": scale} | ({} if legend else {"legend": None})
+
+
+def net_trend(trend: pl.DataFrame, every: Every, names: list[str]) -> Spec:
+    """Draw net sentiment through time, with a band for its interval and hollow thin periods."""
+    rows, time, when = _timed(trend, every, "net", "net_low", "net_high", "posts", "thin")
+    several, periods = trend["brand"].n_unique() > 1, trend["period"].n_unique()
+    colour = _brand_colour(names, several)
+    net = _number("net", "Net sentiment", axis={"tickCount": 5, "grid": True})
+    common = {"x": time, "color": colour}
+    bounds = {**common, "y": net | {"field": "net_low"}, "y2": {"field": "net_high"}}
+    broken = {"invalid": "break-paths-show-domains"}
+    dots = {**common, "y": net, "tooltip": [{"field": "brand", "title": "Brand"}, when, *_NET_TIPS]}
+    size = 36 if periods <= 70 else 10
+    # A period with gaps on both sides has no band, so it gets a whisker.
+    gap = pl.col("net").is_null()
+    rows = rows.with_columns(
+        alone=(gap.shift(1, fill_value=True) & gap.shift(-1, fill_value=True)).over("brand")
+    )
+
+    def only(test: str, mark: Spec, encoding: Spec) -> Spec:
+        return {"transform": [{"filter": test}], "mark": mark, "encoding": encoding}
+
+    return _chart(
+        rows,
+        240,
+        layer=[
+            {
+                "mark": {"type": "area", "opacity": 0.09 if several else 0.16, **broken},
+                "encoding": bounds,
+            },
+            _zero("y"),
+            only("datum.alone", {"type": "rule", "opacity": 0.3, "strokeWidth": 3}, bounds),
+            {
+                "mark": {"type": "line", "strokeWidth": 1.8, **broken},
+                "encoding": {**common, "y": net},
+            },
+            only("!datum.thin", {"type": "circle", "size": size, "opacity": 1}, dots),
+            only(
+                "datum.thin",
+                {"type": "point", "size": size, "fill": "white", "opacity": 1, "strokeWidth": 1.2},
+                dots,
+            ),
+        ],
+    )
+
+
+def volume_trend(trend: pl.DataFrame, every: Every, names: list[str]) -> Spec:
+    """Draw the number of posts through time: bars for one brand, lines for several."""
+    rows, time, when = _timed(trend, every, "volume")
+    several, periods = trend["brand"].n_unique() > 1, trend["period"].n_unique()
+    mark: Spec = {"type": "bar", "width": {"expr": f"clamp(0.7 * width / {periods}, 1, 24)"}}
+    if several:
+        mark = {
+            "type": "line",
+            "strokeWidth": 1.8,
+            "point": {"size": 14},
+            "invalid": "break-paths-show-domains",
+        }
+    # A period in which no brand has a post is a hole in the data, not a fall to nothing.
+    rows = rows.with_columns(pl.when(pl.col("volume").sum().over("at") > 0).then("volume"))
+    encoding = {
+        "x": time,
+        "y": _number("volume", f"Posts each {every}", axis={"tickCount": 4, "tickMinStep": 1}),
+        "color": _brand_colour(names, several),
+        "tooltip": [
+            {"field": "brand", "title": "Brand"},
+            when,
+            _number("volume", "Posts", format=","),
+        ],
+    }
+    return _chart(rows, 150, mark=mark, encoding=encoding)
+
+
+def bars(rows: pl.DataFrame, name: str, title: str, tone: str) -> Spec:
+    """Draw the column `count` as a labelled bar for each value of the column `name`."""
+    encoding = {
+        "y": _names(name),
+        "x": _number("count", title, axis={"tickCount": 4, "tickMinStep": 1}),
+    }
+    label = {
+        "mark": {"type": "text", "align": "left", "dx": 4, "fontSize": 11, "color": _MUTED},
+        "encoding": {"text": _number("count", format=",")},
+    }
+    layers = [{"mark": {"type": "bar", "height": 14, "color": TONES.get(tone, _MUTED)}}, label]
+    return _chart(rows.select(name, "count"), 23 * rows.height, encoding=encoding, layer=layers)
+
+
+def plot(picture: Picture) -> Spec:
+    """Draw a picture's dots or lines. A few dots show their names; many show them on hover."""
+    x, y, rows = picture.x, picture.y, picture.rows
+    names = {"x": x, "y": y, "colour": picture.colour, "label": picture.label}
+    rows = rows.select(pl.col(name).alias(role) for role, name in names.items() if name)
+    scale = {"zero": False, "padding": 20}
+    encoding: Spec = {
+        role: _number(role, name.replace("_", " "), scale=scale)
+        for role, name in (("x", x), ("y", y))
+    }
+    if rows["x"].dtype.is_temporal():
+        rows = rows.with_columns(pl.col("x").dt.epoch("ms"))
+        encoding["x"] = {"field": "x", "type": "temporal", "title": None, "scale": {"type": "utc"}}
+    colour: Spec = {"value": PALETTE[0]}
+    if picture.colour:
+        few = rows["colour"].n_unique() <= len(PALETTE)
+        colour = {
+            "field": "colour",
+            "scale": {"range": PALETTE} if few else {"scheme": "tableau20"},
+            "legend": {
+                "columns": 1 if rows["colour"].str.len_chars().gt(14).any() else 3,
+                "labelLimit": 300,
+            },
+        }
+    is_sparse = rows.height <= 40
+    mark: Spec = {
+        "type": "circle",
+        "size": 70 if is_sparse else 22,
+        "opacity": 0.9 if is_sparse else 0.6,
+    }
+    tips = {"tooltip": {"field": "label"}} if picture.label else {}
+    layers = [
+        {
+            "mark": mark if picture.kind == "dots" else {"type": "line", "strokeWidth": 1.5},
+            "encoding": {"color": colour, **tips},
+        }
+    ]
+    if picture.label and is_sparse:
+        # Vega's label transform is not in Vega-Lite, so names alternate above and below.
+        rows = rows.sort("x").with_row_index("turn")
+        text = {
+            "type": "text",
+            "fontSize": 12,
+            "limit": 110,
+            "color": _INK,
+            "dy": {"expr": "datum.turn % 2 ? 13 : -11"},
+        }
+        layers.append({"mark": text, "encoding": {"text": {"field": "label"}}})
+    return _chart(rows, 400 if picture.kind == "dots" else 260, encoding=encoding, layer=layers)

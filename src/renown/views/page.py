@@ -1,0 +1,80 @@
+"""The findings as one HTML file that needs no network."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from renown.reputation.findings import Findings
+from renown.reputation.periods import spoken_days
+from renown.reputation.trend import THIN
+from renown.schema import Flag
+from renown.views import charts
+from renown.views.data import as_data
+from renown.views.html import render
+
+DETAILED_BRANDS = 12
+_REASONS = {
+    Flag.UNREADABLE: "A broken or cut-off record",
+    Flag.NO_TEXT: "Nothing to read",
+    Flag.TOO_LONG: "Over a million characters",
+    Flag.DUPLICATE: "The same post, listed again",
+    Flag.NO_BRAND: "About none of these brands",
+    Flag.OUTSIDE_PERIOD: "Before or after the chosen period, or without a time",
+    Flag.OTHER_LANGUAGE: "In a language that the model does not know; counts as volume",
+    Flag.REPOST: "Repeats an opinion already counted; counts as volume and reach",
+    Flag.COPY: "The same long text as an earlier post; counts as volume",
+}
+
+
+def _brand_charts(findings: Findings, name: str, names: list[str]) -> dict[str, charts.Spec]:
+    specs = {}
+    if findings.timeline and (trend := findings.timeline.trend.filter(brand=name))["volume"].sum():
+        specs["net"] = charts.net_trend(trend, findings.timeline.every, names)
+        specs["volume"] = charts.volume_trend(trend, findings.timeline.every, names)
+    for (side,), words in findings.words.filter(brand=name).group_by("label"):
+        specs[side] = charts.bars(words.rename({"posts": "count"}), "term", "Posts", side)
+    if (networks := findings.networks.filter(brand=name))["posts"].sum():
+        specs["networks"] = charts.shares(networks, "network")
+    if (ratings := findings.ratings.filter(brand=name)).height:
+        stars = ratings.reverse().select(stars=pl.format("{} ★", "rating"), count="volume")
+        specs["ratings"] = charts.bars(stars, "stars", "Ratings", "")
+    return specs
+
+
+def _overview_charts(findings: Findings, names: list[str]) -> dict[str, charts.Spec]:
+    shown = findings.brands.filter(pl.col("brand").is_in(names))
+    specs = {}
+    if shown["posts"].sum():
+        specs = {"shares": charts.shares(shown, "brand"), "standings": charts.standings(shown)}
+    if findings.timeline and len(names) > 1:
+        lined = names[: len(charts.PALETTE)]
+        trend = findings.timeline.trend.filter(pl.col("brand").is_in(lined))
+        specs["net"] = charts.net_trend(trend, findings.timeline.every, lined)
+        specs["volume"] = charts.volume_trend(trend, findings.timeline.every, lined)
+    return specs
+
+
+def render_page(findings: Findings) -> str:
+    """Return the report as HTML."""
+    data: dict[str, Any] = as_data(findings)
+    busiest = sorted((b for b in data["brands"] if b["volume"]), key=lambda b: -b["volume"])
+    names = [brand["name"] for brand in busiest[:DETAILED_BRANDS]]
+    timeline = findings.timeline
+    return render(
+        "report.html",
+        **data,
+        detailed=[
+            (b, _brand_charts(findings, b["name"], names)) for b in busiest[:DETAILED_BRANDS]
+        ],
+        left_out=len(busiest) - len(names),
+        overview=_overview_charts(findings, names),
+        covered=timeline and spoken_days(timeline.first, timeline.last),
+        reasons=_REASONS,
+        thin=THIN,
+    )
+
+
+def write_page(findings: Findings, path: Path) -> None:
+    """Write the report as HTML."""
+    path.write_text(render_page(findings), "utf-8", errors="replace")
