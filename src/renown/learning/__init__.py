@@ -1,0 +1,1 @@
+"""Train classifiers on labels, and measure how good a model is."""

@@ -1,0 +1,1 @@
+"""Text mining on any corpus: codings, terms, clusters and components."""
