@@ -1,0 +1,45 @@
+"""Renown: what people think of a brand, from social posts."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from renown.errors import InputError, RenownError
+
+if TYPE_CHECKING:
+    from renown.api import mining as mine
+    from renown.api.evaluating import evaluate
+    from renown.api.reading import read
+    from renown.api.reporting import report
+    from renown.api.scoring import score, score_files
+    from renown.api.training import train, train_distant
+    from renown.models.loading import load_model
+
+__version__ = "0.1.0"
+__all__ = [
+    "InputError", "RenownError", "evaluate", "load_model", "mine", "read", "report", "score",
+    "score_files", "train", "train_distant",
+]  # fmt: skip
+
+# Names load on first use, so that `renown --help` need not import Polars.
+_HOMES = {
+    "evaluate": "api.evaluating",
+    "load_model": "models.loading",
+    "mine": "api.mining",
+    "read": "api.reading",
+    "report": "api.reporting",
+    "score": "api.scoring",
+    "score_files": "api.scoring",
+    "train": "api.training",
+    "train_distant": "api.training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'renown' has no attribute {name!r}")
+    module = import_module(f"renown.{_HOMES[name]}")
+    return module if name == "mine" else getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

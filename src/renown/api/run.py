@@ -1,0 +1,120 @@
+"""One pass from files or a frame to mentions, shared by reports and scored files."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from renown.brands.brand import Brand, parse_brands
+from renown.brands.matching import Matcher
+from renown.errors import InputError
+from renown.models.base import Model
+from renown.options import ReadOptions
+from renown.pipeline import to_mentions
+from renown.reputation.findings import no_match
+from renown.sources.files.reading import Reading
+from renown.trust.repeats import settle_repeats
+
+Brands = Iterable[str | Brand] | str | Brand | None
+Progress = Callable[[int, int], None]
+"""Is told how many posts are done, and of how many."""
+
+
+def read_options(given: dict[str, Any]) -> ReadOptions:
+    """Return keyword arguments as options."""
+    known = [field.name for field in fields(ReadOptions)]
+    if unknown := set(given) - set(known):
+        raise InputError(f"There is no option {min(unknown)!r}. Reading takes {', '.join(known)}.")
+    if given.get("date_order") not in (None, "dmy", "mdy", "ymd"):
+        raise InputError(f"date_order cannot be {given['date_order']!r}. Choose dmy, mdy or ymd.")
+    try:
+        "".encode(given.get("encoding") or "utf-8")
+    except LookupError:
+        raise InputError(
+            f"There is no encoding {given['encoding']!r}. Try utf-8 or cp1252."
+        ) from None
+    return ReadOptions(**given)
+
+
+@dataclass(frozen=True)
+class BrandChoice:
+    """Which brands a run is about, and how its posts come by them."""
+
+    brands: list[Brand]
+    assigned: bool
+
+    @classmethod
+    def parse(cls, brands: Brands, assign_brand: str | None, options: ReadOptions) -> "BrandChoice":
+        """Read the brand options, of which assigning one brand excludes the others."""
+        named = parse_brands(brands)
+        if assign_brand is None:
+            return cls(named, assigned=False)
+        merged = parse_brands([assign_brand, *named])
+        if options.brand_column or len(merged) > 1:
+            raise InputError(
+                "--assign-brand gives every post to one brand, so it cannot go with "
+                "--brand-column or another --brand. Use one of them."
+            )
+        return cls(merged, assigned=True)
+
+
+class Run:
+    """Posts that have been read, and the brands to score them for."""
+
+    def __init__(
+        self, source: Any, choice: BrandChoice, options: ReadOptions, scratch: Path
+    ) -> None:
+        self.scratch = scratch
+        self.reading = Reading(source, options, scratch)
+        self._choice = choice
+        self.matcher = Matcher(choice.brands) if choice.brands else None
+        stated = self.reading.posts.scan().select(pl.col("brand").drop_nulls())
+        values = stated.unique(maintain_order=True).collect()["brand"]
+        if choice.assigned:
+            self.matcher = Matcher.from_column([choice.brands[0].name], choice.brands)
+        elif options.brand_column or len(values):
+            self.matcher = Matcher.from_column(values, choice.brands)
+
+    def posts(self) -> Iterator[pl.DataFrame]:
+        """Yield the posts with their repeats settled, batch for batch as they were read."""
+        for batch in settle_repeats(self.reading.posts, self.reading.notes):
+            yield (
+                batch.with_columns(brand=pl.lit(self._choice.brands[0].name))
+                if self._choice.assigned
+                else batch
+            )
+
+    def mentions(
+        self,
+        batches: Iterable[pl.DataFrame],
+        model: Model,
+        progress: Progress | None,
+        whole: bool = False,
+    ) -> Iterator[pl.DataFrame]:
+        """Yield the mentions of each batch of posts; raise at the end if no post had a brand."""
+        done, matched, total = 0, whole, self.reading.posts.height
+        for batch in batches:
+            parts = []
+            for posts in batch.iter_slices(model.batch_rows):
+                parts.append(to_mentions(posts, self.matcher, model, whole))
+                matched = matched or parts[-1]["brand"].count() > 0
+                done += posts.height
+                if progress:
+                    progress(done, total)
+            if parts:
+                yield pl.concat(parts)
+        if not matched:
+            raise InputError(
+                no_match(list(self.matcher.brands) if self.matcher else [], f"{total:,} read")
+            )
+
+
+@contextmanager
+def start(source: Any, choice: BrandChoice, options: ReadOptions) -> Iterator[Run]:
+    """Read the source into a private scratch folder that lasts for the block."""
+    with tempfile.TemporaryDirectory(prefix="renown-") as scratch:
+        yield Run(source, choice, options, Path(scratch))
