@@ -19,7 +19,8 @@ from recipes.training import batches, log, padded
 from renown.models.accurate import Accurate
 from renown.models.base import SHIPPED
 from renown.models.byte_tokens import as_bytes, next_token
-from renown.models.fast import RANGE, WIDTH, Fast
+from renown.models.fast import RANGE, Fast
+from renown.models.lanes import WIDTH
 
 VOCABULARY, PASSES = 45_000, 4
 UNLABELLED = {

@@ -110,6 +110,13 @@ def test_every_form_of_a_file_gives_the_same_posts(write, name):
     assert posts.set_aside.is_empty()
 
 
+def test_a_total_row_is_no_post_and_spoils_no_column(write):
+    posts = renown.read(write([["text", "stars"], ["Fine app", 4], ["Poor app", 2], ["Total", 6]]))
+
+    assert posts["rating"].to_list() == [4, 2]
+    assert posts.set_aside.select("flag", "rating").rows() == [("no text", None)]
+
+
 def test_a_pandas_frame_is_read_like_a_file():
     frame = pd.DataFrame(TYPED, columns=HEADER)
     frame.loc[1, "text"] = float("nan")

@@ -6,7 +6,7 @@ import polars as pl
 
 from renown.brands.brand import Brand
 from renown.brands.matching import Matcher
-from renown.models.base import Model
+from renown.models.base import Model, on_all_cores
 from renown.schema import Flag
 from renown.text.language import in_other_language
 from renown.text.terms import mark
@@ -20,6 +20,16 @@ def to_mentions(
     Posts need `text`, `brand`, `language` and `flag`. One with no brand keeps a single row: it is
     scored as a whole if `whole` is set, and otherwise flagged. So is one in another language.
     """
+    if not model.thread_rows or 2 * posts.height <= model.thread_rows:
+        return _mentions(posts, matcher, model, whole)
+    jobs = 2 * -(-posts.height // (2 * model.thread_rows))
+    parts = posts.iter_slices(-(-posts.height // jobs))
+    return pl.concat(on_all_cores(lambda part: _mentions(part, matcher, model, whole), parts))
+
+
+def _mentions(
+    posts: pl.DataFrame, matcher: Matcher | None, model: Model, whole: bool
+) -> pl.DataFrame:
     rows = matcher.pair(posts) if matcher else posts.with_columns(brand=pl.lit(None, pl.String))
     flag = pl.col("flag")
     is_post = flag.is_null() | flag.is_in([Flag.REPOST, Flag.COPY])

@@ -49,10 +49,13 @@ def clusters(documents: pl.DataFrame, counts: Counts, wanted: int | None) -> Ana
     sizes = [wanted] if wanted else range(2, max(min(_MOST_CLUSTERS, distinct - 1), 2) + 1)
     fits = [KMeans(size, n_init=4, random_state=0).fit(places) for size in sizes]
     fit = (
-        fits[0] if len(fits) == 1
+        fits[0]
+        if len(fits) == 1
         else max(
             fits,
-            key=lambda f: silhouette_score(places[unlike], f.labels_[unlike], sample_size=3000, random_state=0),
+            key=lambda f: silhouette_score(
+                places[unlike], f.labels_[unlike], sample_size=3000, random_state=0
+            ),
         )
     )
     starts = range(0, documents.height, _SAMPLE)

@@ -19,7 +19,8 @@ _MEANINGS = (
     "neu(tral)?|mixed|3 stars",
     "pos(itive)?|bullish|[45] stars",
 )
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 class Model(ABC):
@@ -34,6 +35,8 @@ class Model(ABC):
     """Whether texts should reach it with the brand replaced by `renown.text.terms.MARK`."""
     batch_rows: int = 10_000
     """How many posts to give it between two reports of progress."""
+    thread_rows: int | None = None
+    """For a model that uses one core: how many posts make a job for each thread."""
     label_weights: tuple[float, ...] | None = None
     """Each probability is multiplied by its weight before the largest is taken as the label."""
 
@@ -79,5 +82,6 @@ def on_all_cores(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Res
 
 def softmax(logits: np.ndarray) -> np.ndarray:
     """Return each row of logits as probabilities."""
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+    by_class = np.ascontiguousarray(logits.T)  # NumPy is slow along a short last axis
+    odds = np.exp(by_class - by_class.max(axis=0))
+    return (odds / odds.sum(axis=0)).T

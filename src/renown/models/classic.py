@@ -14,7 +14,7 @@ import polars as pl
 from scipy import sparse
 
 from renown.errors import InputError
-from renown.models.base import Model, on_all_cores, softmax
+from renown.models.base import Model, softmax
 from renown.text.cleaning import Cleaner
 from renown.text.coding import Terms, by_size, to_matrix, weighted
 
@@ -71,7 +71,7 @@ class Classic(Model):
         ]
         self.reads_brand = cleaner is not None and cleaner.does("brands")
         self.languages = ("en",) if cleaner else ()
-        self.batch_rows = 50_000
+        self.batch_rows, self.thread_rows = 50_000, 25_000
         self._places = vocabulary.to_frame("term").with_row_index("place")
 
     def predict(self, texts: pl.Series) -> np.ndarray:
@@ -84,7 +84,7 @@ class Classic(Model):
                 to_matrix(found["document"], found["place"], (len(part), len(self.vocabulary)))
             )
 
-        outputs = np.concatenate(on_all_cores(run, by_size(texts)))
+        outputs = np.concatenate(list(map(run, by_size(texts))))
         return softmax(outputs) if self.classes else outputs
 
     def describe(self, texts: pl.Series) -> pl.DataFrame:
@@ -134,9 +134,8 @@ class Classic(Model):
                 len(card["classes"]), 1
             ):
                 raise ValueError("its two files do not belong together")
-            terms = Terms(
-                **{k: tuple(v) if isinstance(v, list) else v for k, v in card["terms"].items()}
-            )
+            lists = {key: tuple(card["terms"][key]) for key in ("stop_words", "ngrams")}
+            terms = Terms(**card["terms"] | lists)
             cleaner = card["cleaning"] and Cleaner(**card["cleaning"])
             return cls(
                 card["name"],

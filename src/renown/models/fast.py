@@ -12,15 +12,14 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from renown.models.base import SHIPPED, Model, on_all_cores, softmax
+from renown.models.base import SHIPPED, Model, softmax
 from renown.models.byte_tokens import as_bytes, next_token
+from renown.models.lanes import WIDTH, add, larger, load, repeat, store, times
 from renown.models.passages import by_passage
 
-WIDTH = 32
 RANGE = 4.0
 """Own and input vectors lie within plus and minus this; gates within 1."""
 _SLOTS = 1 << 18
-_CHUNK = 16_384
 
 
 @njit(cache=True)
@@ -35,7 +34,7 @@ def _index(hashes: np.ndarray) -> np.ndarray:
     return slots
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@njit(cache=True, nogil=True, error_model="numpy")
 def _logits(
     data: np.ndarray,
     starts: np.ndarray,
@@ -46,10 +45,8 @@ def _logits(
 ) -> np.ndarray:
     logits = np.empty((len(starts) - 1, 3), np.float32)
     rows = np.empty(np.diff(starts).max(), np.int64)
-    before = np.empty((len(rows), WIDTH), np.float32)
-    state, pooled = np.empty(WIDTH, np.float32), np.empty(2 * WIDTH, np.float32)
-    units = np.empty(WIDTH, np.float32)
-    gate, zero, step = np.float32(1 / 127), np.float32(0), np.float32(RANGE / 127)
+    before, pooled = np.empty((len(rows), WIDTH), np.float32), np.empty(2 * WIDTH, np.float32)
+    zero, gate_step, step = repeat(0), repeat(1 / 127), RANGE / 127
     for text in range(len(logits)):
         at, count = starts[text], 0
         while at < starts[text + 1]:
@@ -58,35 +55,28 @@ def _logits(
                 slot = token & (_SLOTS - 1)
                 while slots[slot, 0] and slots[slot, 0] != token:
                     slot = (slot + 1) & (_SLOTS - 1)
-                rows[count], count = slots[slot, 1], count + 1
-        state[:] = 0
+                rows[count], count = 5 * slots[slot, 1], count + 1
+        state = zero
         for place in range(count):
-            vectors = table[rows[place]]
-            for k in range(WIDTH):
-                before[place, k] = state[k] + np.float32(vectors[0, k])
-                state[k] = np.float32(vectors[1, k]) * gate * state[k] + np.float32(vectors[2, k])
-        state[:] = 0
-        pooled[:] = 0
+            row = rows[place]
+            store(before, place, add(state, load(table, row)))
+            state = add(times(times(load(table, row + 1), gate_step), state), load(table, row + 2))
+        state = peak = total = zero
         for place in range(count - 1, -1, -1):
-            vectors = table[rows[place]]
-            for k in range(WIDTH):
-                feature = max(before[place, k] + state[k], zero)
-                pooled[k] = max(pooled[k], feature)
-                pooled[WIDTH + k] += feature
-                state[k] = np.float32(vectors[3, k]) * gate * state[k] + np.float32(vectors[4, k])
-        for k in range(WIDTH):
-            pooled[k] *= step
-            pooled[WIDTH + k] *= step / np.float32(count + 4)
-            units[k] = hidden[2 * WIDTH, k]
-        for j in range(2 * WIDTH):
-            value = pooled[j]
-            for k in range(WIDTH):
-                units[k] += value * hidden[j, k]
+            row, features = rows[place], larger(add(load(before, place), state), zero)
+            peak, total = larger(peak, features), add(total, features)
+            state = add(times(times(load(table, row + 3), gate_step), state), load(table, row + 4))
+        store(pooled, 0, times(peak, repeat(step)))
+        store(pooled, 1, times(total, repeat(step / (count + 4))))
+        units = load(hidden, 2 * WIDTH)
+        for k in range(2 * WIDTH):
+            units = add(units, times(repeat(pooled[k]), load(hidden, k)))
+        store(pooled, 0, larger(units, zero))
         for label in range(3):
-            total = head[WIDTH, label]
+            logit = head[WIDTH, label]
             for k in range(WIDTH):
-                total += max(units[k], zero) * head[k, label]
-            logits[text, label] = total
+                logit += pooled[k] * head[k, label]
+            logits[text, label] = logit
     return logits
 
 
@@ -94,19 +84,15 @@ class Fast(Model):
     """Sentiment toward the marked brand, or of the whole text; see its card in docs/models."""
 
     name = "fast"
-    batch_rows = 200_000
+    batch_rows = 50_000
+    thread_rows = 12_500
 
     def __init__(self, folder: Path = SHIPPED / "fast") -> None:
         with np.load(folder / "model.npz") as saved:
             self.version, self.label_weights = str(saved["version"]), tuple(saved["label_weights"])
-            self._weights = _index(saved["hashes"]), saved["table"], saved["hidden"], saved["head"]
+            arrays = (np.ascontiguousarray(saved[name]) for name in ("table", "hidden", "head"))
+            self._weights = _index(saved["hashes"]), *arrays
 
     def predict(self, texts: pl.Series) -> np.ndarray:
         """Return the probabilities of negative, neutral and positive."""
-        return by_passage(self._predict, texts)
-
-    def _predict(self, texts: pl.Series) -> np.ndarray:
-        def run(start: int) -> np.ndarray:
-            return softmax(_logits(*as_bytes(texts.slice(start, _CHUNK)), *self._weights))
-
-        return np.concatenate(on_all_cores(run, range(0, len(texts), _CHUNK)))
+        return by_passage(lambda part: softmax(_logits(*as_bytes(part), *self._weights)), texts)

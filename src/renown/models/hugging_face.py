@@ -110,4 +110,4 @@ class HuggingFace(Model):
 
     def _predict(self, texts: pl.Series) -> np.ndarray:
         tokens = [row.ids for row in self._tokenizer.encode_batch_fast(texts.to_list())]
-        return softmax(self._network.logits(tokens)) @ self._matrix  # type: ignore[no-any-return]
+        return softmax(self._network.logits(tokens)) @ self._matrix

@@ -9,7 +9,7 @@ import polars as pl
 
 from renown.errors import InputError
 from renown.models.base import Model, sentiment_named
-from renown.sources.files.numbers import read_numbers
+from renown.sources.files.numbers import read_decimals
 from renown.sources.files.sheet import read_sheet
 from renown.text.coding import Terms, by_size
 
@@ -25,17 +25,17 @@ def default_words() -> dict[str, int]:
 
 
 def _signs(column: pl.Series) -> list[float | None]:
-    texts = column.cast(pl.String).str.replace("−", "-").str.strip_prefix("+")
+    texts = column.cast(pl.String)
     named = {"negative": -1.0, "neutral": 0.0, "positive": 1.0}
     return [
         n if n is not None else named.get(sentiment_named(t or "") or "")
-        for n, t in zip(read_numbers(texts).sign(), texts, strict=True)
+        for n, t in zip(read_decimals(texts).sign(), texts, strict=True)
     ]
 
 
 def read_words(path: Path) -> dict[str, int]:
     """Read a table of words with a label or a signed score, or one with a column for each side."""
-    table = read_sheet(path).cast(pl.String)
+    table = read_sheet(path).cast(pl.String).select(pl.all().str.normalize("NFC"))
     sides = {
         name: 1 if side == "positive" else -1
         for name in table.columns
@@ -76,6 +76,7 @@ class Lexicon(Model):
 
     name = "lexicon"
     batch_rows = 50_000
+    thread_rows = 12_500
 
     def __init__(self, words: Path | None = None, threshold: int = 2) -> None:
         if threshold < 1:
@@ -107,7 +108,7 @@ class Lexicon(Model):
 
     def _chances(self, counts: np.ndarray) -> np.ndarray:
         balance = counts[0] - counts[1]
-        return np.eye(3)[1 + (balance >= self.threshold) - (balance <= -self.threshold)]  # type: ignore[no-any-return]
+        return np.eye(3)[1 + (balance >= self.threshold) - (balance <= -self.threshold)]
 
     def predict(self, texts: pl.Series) -> np.ndarray:
         """Return 1 for each text's label, and 0 for the other two."""

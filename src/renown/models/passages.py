@@ -57,7 +57,9 @@ def by_passage(
         return predict(texts)
     parts = [passages(text) for text in texts.filter(is_long)]
     flat = pl.Series([passage for part in parts for passage in part], dtype=pl.String)
-    short, long = np.split(predict(pl.concat([texts.filter(~is_long), flat])), [(~is_long).sum()])
+    short, long = np.split(
+        predict(pl.concat([texts.filter(~is_long), flat])), [len(texts) - len(parts)]
+    )
     weights = (1 - sentiment * long[:, 1:2]) ** 2 + 1e-4
     starts = np.cumsum([0, *map(len, parts[:-1])])
     chances = np.empty((len(texts), long.shape[1]), np.float32)

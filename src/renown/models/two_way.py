@@ -18,7 +18,8 @@ class TwoWay(Model):
             raise InputError(f"--two-way needs a sentiment model, and {model.name} is not one.")
         self._model = model
         self.name, self.version, self.languages = model.name, model.version, model.languages
-        self.reads_brand, self.batch_rows = model.reads_brand, model.batch_rows
+        self.reads_brand = model.reads_brand
+        self.batch_rows, self.thread_rows = model.batch_rows, model.thread_rows
 
     def predict(self, texts: pl.Series) -> np.ndarray:
         """Return the probabilities of negative and of the rest."""

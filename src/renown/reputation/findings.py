@@ -19,6 +19,7 @@ from renown.schema import NOT_POSTS, Flag
 from renown.stats.intervals import columns, share
 
 _NETWORKS = 12
+_SPELLED = {name.title(): name for name in ("YouTube", "TikTok", "LinkedIn", "WhatsApp", "RSS")}
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def time_range(posts: pl.LazyFrame, zone: str) -> tuple[datetime, datetime] | No
     """Return the times of the first and the last post, if any has one."""
     time = pl.col("created_at")
     first, last = posts.select(first=time.min(), last=time.max()).collect().row(0)
-    return first and (first.astimezone(ZoneInfo(zone)), last.astimezone(ZoneInfo(zone)))  # type: ignore[no-any-return]
+    return first and (first.astimezone(ZoneInfo(zone)), last.astimezone(ZoneInfo(zone)))
 
 
 def find(
@@ -102,14 +103,16 @@ def find(
     )
     if not overall["volume"].sum():
         raise InputError(_nothing_found(rows, brands, time_range(branded, timezone)))
-    voice = share(overall["volume"].to_numpy(), overall["volume"].sum())
+    voice = share(overall["volume"].to_numpy(), int(overall["volume"].sum()))
     opinions = inside.filter(IS_OPINION)
     ratings = totals(
         inside.drop_nulls("rating"), "brand", (pl.col("rating") + 0.5).floor().cast(pl.Int64)
     )
-    networks = totals(inside, "brand", pl.col("network").str.to_titlecase()).sort(
-        "volume", "network", descending=[True, False]
-    )
+    networks = totals(
+        inside,
+        "brand",
+        pl.col("network").str.strip_suffix(".").str.to_titlecase().replace(_SPELLED),
+    ).sort("volume", "network", descending=[True, False])
     networks = networks.filter(pl.col("network").is_not_null().any()).with_columns(
         pl.col("network").fill_null("Not stated")
     )
@@ -169,7 +172,7 @@ def _timeline(
     if covered is None or available is None:
         return None
     names = overall.select("brand")
-    every = every or choose_step(*covered, overall["posts"].sum() / names.height)
+    every = every or choose_step(*covered, int(overall["posts"].sum()) / names.height)
     spans = compared(period, *covered, available[0])
     undated = inside.filter(pl.col("created_at").is_null()).select(pl.col("row").n_unique())
     return Timeline(

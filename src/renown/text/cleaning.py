@@ -33,7 +33,8 @@ NEGATORS = ["not", "no", "never", "cannot"] + [
     )
     for mark in ("'", "")
 ]
-_SOFTENERS = ["", "very ", "so ", "too ", "that ", "really ", "at all ", "even "]
+_SOFTENERS = ["very", "so", "too", "that", "really", "at all", "even"]
+_STRETCH = re.compile(r"([^\W\d])\1{2,}", re.IGNORECASE)
 _BREAK = "\x01"  # stands for removed punctuation, so that "not. Bad" is no negation
 
 
@@ -76,14 +77,14 @@ class Cleaner:
         }
         cries = self.dictionaries["exclamations"].items()
         self._cries = {_skeleton(key.lower()): (len(key), value) for key, value in cries}
+        self._cry_letters = {frozenset(key) - {"+"} for key in self._cries}
+        negations = self.dictionaries["negations"]
         self._negations = {
-            _spaced(
-                f"{negator} {softener}{phrase[4:]}" if phrase.startswith("not ") else phrase
-            ): _spaced(meaning)
-            for phrase, meaning in self.dictionaries["negations"].items()
-            for negator in NEGATORS
-            for softener in _SOFTENERS
+            _spaced(phrase): _spaced(meaning) for phrase, meaning in negations.items()
         }
+        negated = (_spaced(pl.escape_regex(p[4:])) for p in negations if p.startswith("not "))
+        softeners = "|".join(map(_spaced, _SOFTENERS))
+        self._negated = f"(?i) (?:{'|'.join(NEGATORS)}) (?:{softeners})?({'|'.join(negated)})"
         word = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:'\p{L}+)*"
         self._token = rf"{LINK}|{HANDLE}|#\w+|{emoticon_pattern(self._emoticons)}|{word}|\S"
 
@@ -101,21 +102,25 @@ class Cleaner:
         ):
             return token.lower() if self.does("case") else token
         lower = token.lower()
-        shrunk = re.sub(r"([^\W\d])\1{2,}", r"\1", lower)
-        if self.does("acronyms") and (
-            words := self._acronyms.get(lower) or self._acronyms.get(shrunk)
-        ):
+        is_stretched = _STRETCH.search(lower)
+        shrunk = _STRETCH.sub(r"\1", lower) if is_stretched else lower
+        words = self._acronyms.get(lower) or self._acronyms.get(shrunk)
+        if words and self.does("acronyms"):
             return "  ".join(words.split())
-        least, cry = self._cries.get(_skeleton(lower), (0, ""))
-        if self.does("exclamations") and cry and len(lower) >= least:
-            return cry
+        if frozenset(lower) in self._cry_letters and self.does("exclamations"):
+            least, cry = self._cries.get(_skeleton(lower), (0, ""))
+            if cry and len(lower) >= least:
+                return cry
         token = lower if self.does("case") else token
-        if self.does("stretching"):
+        if is_stretched and self.does("stretching"):
             token = _shrink(token)
+        if token.isascii() and token.isalpha():
+            return token
         if self.does("punctuation"):
             token = re.sub(r"'[sS]$|[\d_]", "", token).strip("'")
             if all(
-                (c.isascii() and not c.isalpha()) or unicodedata.category(c)[0] == "P" for c in token
+                (c.isascii() and not c.isalpha()) or unicodedata.category(c)[0] == "P"
+                for c in token
             ):
                 return _BREAK
         if self.does("non-ascii"):
@@ -133,13 +138,14 @@ class Cleaner:
             text = text.str.replace_all(rf"{REPOST}|{LINK}|{HANDLE}|#\w+", " ")
         tokens = pl.select(text.str.extract_all(self._token)).to_series()
         rewritten = {
-            token: self._rewrite(token) for token in tokens.explode().drop_nulls().unique()
+            token: self._rewrite(token)
+            for token in tokens.explode().drop_nulls().unique().to_list()
         }
-        tokens = tokens.list.eval(
-            pl.element().replace_strict(rewritten, default=None, return_dtype=pl.String)
-        )
+        changed = {token: new for token, new in rewritten.items() if new != token}
+        tokens = tokens.list.eval(pl.element().replace(changed))
         cleaned = " " + tokens.list.join("  ") + " "
         if self.does("negation"):
+            cleaned = cleaned.str.replace_all(self._negated, " not $1")
             cleaned = cleaned.str.replace_many(
                 self._negations, ascii_case_insensitive=True, leftmost=True
             )
@@ -152,15 +158,9 @@ class Cleaner:
 
 def _shrink(token: str) -> str:
     """Shrink a stretched letter to one, or to two where that makes a common word."""
-    double = re.sub(r"([^\W\d])\1{2,}", r"\1\1", token, flags=re.IGNORECASE)
-    if double == token or double.lower() in word_list("doubled"):
-        return double
-    last_only = re.sub(r"([^\W\d])\1$", r"\1", double)
-    return (
-        last_only
-        if last_only.lower() in word_list("doubled")
-        else re.sub(r"([^\W\d])\1{2,}", r"\1", token, flags=re.IGNORECASE)
-    )
+    double = _STRETCH.sub(r"\1\1", token)
+    known = (word for word in (double, double[:-1]) if word.lower() in word_list("doubled"))
+    return next(known, _STRETCH.sub(r"\1", token))
 
 
 def load_dictionaries(extra: Path | None = None) -> dict[str, dict[str, str]]:

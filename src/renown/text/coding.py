@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from renown.options import Coding
 from renown.text.patterns import LINK
 
 _WORD = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:'\p{L}+)*"
-_BATCH_BYTES = 6_000_000
+_BATCH_BYTES = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,11 @@ class Terms:
     def of(self, texts: pl.Series) -> tuple[pl.DataFrame, np.ndarray]:
         """Return a `document` and `term` for each occurrence, and each text's words after stopping."""
         text = pl.lit(texts).str.to_lowercase() if self.lower else pl.lit(texts)
-        text = text.str.replace_all(LINK, " ").str.replace_all("’", "'", literal=True)
+        text = (
+            text.str.normalize("NFC")
+            .str.replace_all(LINK, " ")
+            .str.replace_all("’", "'", literal=True)
+        )
         words = pl.select(term=text.str.extract_all(self.pattern)).with_row_index("document")
         words = words.explode("term").drop_nulls()
         term, document = pl.col("term"), pl.col("document")
@@ -66,7 +71,7 @@ def by_size(texts: pl.Series) -> Iterable[pl.Series]:
     """Cut texts into batches of a few megabytes."""
     marks = texts.str.len_bytes().fill_null(0).cast(pl.Int64).cum_sum().to_numpy() // _BATCH_BYTES
     cuts = [0, *np.flatnonzero(np.diff(marks)) + 1, len(texts)]
-    return (texts[start:end] for start, end in zip(cuts, cuts[1:], strict=False))
+    return (texts[start:end] for start, end in pairwise(cuts))
 
 
 def to_matrix(documents: pl.Series, columns: pl.Series, shape: tuple[int, int]) -> sparse.csr_array:
@@ -90,8 +95,8 @@ class Counts:
         for texts in (part for batch in batches for part in by_size(batch)):
             found, sizes = terms.of(texts)
             names.append(found["term"].unique())
-            places = found["term"].cast(pl.Enum(names[-1])).to_physical()
-            pieces.append(to_matrix(found["document"], places, (len(texts), len(names[-1]))))
+            columns = found["term"].cast(pl.Enum(names[-1])).to_physical()
+            pieces.append(to_matrix(found["document"], columns, (len(texts), len(names[-1]))))
             lengths.append(sizes)
         every = pl.concat(names)
         vocabulary = every.unique().sort()

@@ -41,7 +41,7 @@ def _keys(posts: pl.DataFrame) -> pl.DataFrame:
         body=body.hash(),
         stem=body.str.head(_STEM).hash(),
         cut=pl.col("repost") & text.str.contains(_CUT) & (body.str.len_chars() >= _STEM),
-        copyable=pl.col("rating").is_null() & body.str.contains(rf"(?:[^ ]+ +){{{COPY_WORDS - 1}}}[^ ]"),
+        copyable=pl.col("rating").is_null() & body.str.contains(rf"(?:\S+\s+){{{COPY_WORDS - 1}}}\S"),
     )  # fmt: skip
 
 

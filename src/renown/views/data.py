@@ -33,7 +33,7 @@ def by_brand(table: pl.DataFrame | None) -> dict[str, list[dict[str, Any]]]:
 def as_data(findings: Findings) -> dict[str, Any]:
     """Return the findings as dictionaries and lists; docs/report.md describes them."""
     timeline = findings.timeline
-    lists = {"trend": by_brand(timeline and timeline.trend)} | {
+    lists = {"trend": by_brand(timeline.trend if timeline else None)} | {
         key: by_brand(table)
         for key, table in (
             ("words", findings.words),
@@ -43,7 +43,7 @@ def as_data(findings: Findings) -> dict[str, Any]:
             ("ratings", findings.ratings),
         )
     }
-    compared = by_brand(timeline and timeline.comparison)
+    compared = by_brand(timeline.comparison if timeline else None)
     spans = (
         dict(zip(("latest", "before"), map(asdict, timeline.spans), strict=True))
         if timeline and timeline.spans

@@ -1,6 +1,5 @@
 """Write a file whole or not at all, and never over an input."""
 
-import os
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -44,7 +43,7 @@ def replacing(path: Path) -> Iterator[Path]:
             yield draft
             if target.exists():
                 draft.chmod(target.stat().st_mode)
-            os.replace(draft, target)
+            draft.replace(target)
     except OSError as error:
         raise _unwritable(path, error) from None
 

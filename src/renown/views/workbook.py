@@ -95,8 +95,8 @@ def write_workbook(findings: Findings, path: Path) -> None:
     cut = pl.format("{} [cut; see the file and line]", text.str.head(most))
     tables = {
         "Brands": findings.brands,
-        "Trend": timeline and timeline.trend,
-        "Comparison": timeline and timeline.comparison,
+        "Trend": timeline.trend if timeline else None,
+        "Comparison": timeline.comparison if timeline else None,
         "Words": findings.words,
         "Posts": findings.posts.with_columns(
             text=pl.when(text.str.len_chars() > most).then(cut).otherwise(text)

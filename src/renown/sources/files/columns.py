@@ -56,7 +56,7 @@ def _fits(role: str, name: str, values: pl.Series) -> bool:
             return not is_switch and _mostly(read_numbers(values).is_not_null())
         case "rating":
             stars = read_numbers(values).is_between(1, 5 if "score" in name.lower() else 10)
-            return bool(stars.all()) and _mostly(stars)
+            return _mostly(stars) and int(stars.sum()) >= 0.9 * stars.count()
         case "network" if name.lower().startswith("source"):
             return _mostly(text.str.contains(_NETWORKS))
         case "link":
@@ -127,7 +127,7 @@ def choose_columns(table: str, samples: dict[str, pl.Series], options: ReadOptio
 def _wordiest(table: str, free: dict[str, pl.Series], names: list[str]) -> str:
     """Return the one column that reads like posts."""
     words = {
-        name: values.str.count_matches(r"\p{L}{2,}[\s.,!?]|\p{Han}").sum() / len(values)
+        name: values.str.count_matches(r"\p{L}{2,}[\s.,!?]|\p{Han}").to_numpy().mean()
         for name, values in free.items()
         if values.dtype == pl.String and len(values) and _are_words(values)
     }
@@ -145,9 +145,7 @@ def _wordiest(table: str, free: dict[str, pl.Series], names: list[str]) -> str:
 def _dated(free: dict[str, pl.Series]) -> list[str]:
     """Return the first column that holds dates, not bare numbers, if there is one."""
     for name, values in free.items():
-        if len(values) and not _NOT_POSTING_TIME.search(name.lower()):
-            if _mostly(
-                values.cast(pl.String).str.contains(r"^.{0,30}\d[-/.: ].{0,30}\d.{0,40}$")
-            ) and _are_times(values):
-                return [name]
+        spelled = values.cast(pl.String).str.contains(r"^.{0,30}\d[-/.: ].{0,30}\d.{0,40}$")
+        if not _NOT_POSTING_TIME.search(name.lower()) and _mostly(spelled) and _are_times(values):
+            return [name]
     return []

@@ -81,7 +81,7 @@ def choose_order(spelled: list[str], where: str) -> DateOrder:
         if min(days.values()) * 5 < days["ymd"] and "ymd" in best:
             best.remove("ymd")
     if all(fits[order] == fits[best[0]] for order in best):
-        return best[0]  # type: ignore[no-any-return]
+        return best[0]
     at = next(at for at in unclear if len({readings[order][at] for order in best}) > 1)
     choices = " or ".join(f"--date-order {o} for {readings[o][at]:%d %B %Y}" for o in best)
     raise InputError(

@@ -133,6 +133,7 @@ def _one_column(
     lines: Iterable[str], name: str, above: int, quoted: bool
 ) -> Iterator[pl.DataFrame]:
     """Yield whole lines as texts. A blank line is a row, unless only blank lines follow it."""
+    texts: Iterator[tuple[int, str]]
     if quoted:
         texts = ((n, "\t".join(cells or [])) for n, cells in _records(lines, "\t"))
     else:

@@ -1,5 +1,6 @@
 """What every format's reader yields: frames of the file's own columns, with two of ours."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -41,3 +42,14 @@ def located(rows: pl.DataFrame, lines: Sequence[int], broken: Sequence[int] = ()
         return good
     bad = pl.DataFrame({LINE: broken, BROKEN: True})
     return pl.concat([good, bad], how="diagonal").sort(LINE, maintain_order=True)
+
+
+def without_total(rows: pl.DataFrame) -> pl.DataFrame:
+    """Empty a last row that starts with "Total" and holds only figures; it is still counted."""
+    own = rows.drop(LINE, BROKEN)
+    cells = [str(cell) for row in own.tail(1).rows() for cell in row if cell is not None]
+    first, *rest = cells or [""]
+    is_total = re.fullmatch(r"(Grand )?(Total|TOTAL|Sum)s?:?", first)
+    if not is_total or not rest or any(map(str.isalpha, "".join(rest))):
+        return rows
+    return pl.concat([rows.head(-1), rows.tail(1).select(LINE, BROKEN)], how="diagonal")

@@ -9,7 +9,7 @@ from renown.errors import InputError
 from renown.notes import Notes
 from renown.options import ReadOptions
 from renown.sources.files.formats import read_rows
-from renown.sources.files.rows import BROKEN, LINE
+from renown.sources.files.rows import BROKEN, LINE, without_total
 
 
 def read_sheet(path: Path, known_column: str | None = None) -> pl.DataFrame:
@@ -19,7 +19,7 @@ def read_sheet(path: Path, known_column: str | None = None) -> pl.DataFrame:
         batches = list(read_rows(str(path), path, options, Path(scratch), Notes(), prose=False))
     if not batches:
         raise InputError(f"{path} is empty. Check the file.")
-    rows = pl.concat(batches, how="diagonal_relaxed")
+    rows = without_total(pl.concat(batches, how="diagonal_relaxed"))
     if rows[BROKEN].any():
         raise InputError(
             f"{path}, line {rows.filter(BROKEN)[LINE][0]}, is broken or has too few or too many cells. Mend that line."

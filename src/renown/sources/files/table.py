@@ -14,7 +14,7 @@ from renown.schema import POSTS, Flag
 from renown.sources.files.columns import REPOST_VALUE, choose_columns
 from renown.sources.files.names import rank
 from renown.sources.files.numbers import read_numbers
-from renown.sources.files.rows import BROKEN, LINE, check_width
+from renown.sources.files.rows import BROKEN, LINE, check_width, without_total
 from renown.sources.files.times import find_order, read_times
 from renown.spill import Spill
 from renown.text.patterns import REPOST, readable
@@ -36,7 +36,7 @@ class Table:
     ) -> None:
         self.name, self._notes = name, notes
         self._samples: dict[str, pl.Series] = {}
-        self.rows = Spill(map(self._sample, rows), scratch)
+        self.rows = Spill(map(self._sample, map(without_total, rows)), scratch)
         if not self.rows.height:
             raise InputError(f"{name} is empty: it has no rows of posts. Check the export.")
         if not self._samples:
@@ -52,12 +52,10 @@ class Table:
                 self._zone = "UTC"
             spelled = (batch[time[0]] for batch in self.rows)
             self._order = options.date_order or find_order(spelled, f"{name}, column {time[0]!r},")
-        elif odd := [n for n, values in self._samples.items() if rank(n, "time") and len(values)]:
-            if options.time_column is None:
-                example = self._samples[odd[0]][0]
-                notes.warn(
-                    f"{name}: {odd[0]!r} holds no times that can be read, but {example!r:.60}"
-                )
+        elif options.time_column is None:
+            for column, values in self._samples.items():
+                if rank(column, "time") and len(values):
+                    notes.warn(f"{name}: {column!r} holds no times to read, but {values[0]!r:.60}")
         self._named_time = options.time_column is not None
 
     def _sample(self, batch: pl.DataFrame) -> pl.DataFrame:
@@ -156,6 +154,7 @@ class Table:
             return pl.lit(self._cells(rows, role)).cast(pl.String)
 
         text = pl.lit(self._text(rows))
+        rating = pl.lit(read_numbers(self._cells(rows, "rating")))
         too_long = text.str.len_chars() > limits.TEXT_CHARACTERS
         reactions = [
             count(role) for role in ("engagement", "likes", "replies") if role in self.columns
@@ -166,8 +165,8 @@ class Table:
             created_at=self._times(rows),
             author=label("author").str.strip_prefix("@"),
             language=label("language"),
-            network=label("network"),
-            rating=read_numbers(self._cells(rows, "rating")),
+            network=label("network").str.normalize("NFKC"),
+            rating=pl.when(rating.is_between(0, 100)).then(rating),
             link=label("link"),
             engagement=pl.sum_horizontal(reactions) if reactions else None,
             reposts=count("reposts"),
