@@ -18,7 +18,7 @@ def _by_threshold(scores: list[float]) -> np.ndarray:
 
 
 def _training_rows(data: Path) -> pl.DataFrame:
-    """Return SemEval's training rows, with the rarer classes repeated to the size of the largest."""
+    """Return SemEval's training rows, the rarer classes repeated to the size of the largest."""
     rows = pl.read_parquet(data / "semeval_message.parquet").filter(split="train")
     parts = rows.partition_by("label")
     size = max(part.height for part in parts)
@@ -86,7 +86,10 @@ def fast_text(data: Path) -> Peer:
 
 
 def roberta() -> Callable[[list[str]], object]:
-    """Return the transformers pipeline on sorted batches of 32. Its head is untrained: time it only."""
+    """Return the transformers pipeline on sorted batches of 32.
+
+    Its head is untrained: time it only.
+    """
     from transformers import pipeline
 
     classify = pipeline("text-classification", "FacebookAI/roberta-base", device="cpu")

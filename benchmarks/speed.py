@@ -31,7 +31,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def process(what: str, *command: object, runs: int = 1) -> dict[str, object]:
-    """Return a command's median time and its peak memory (on Linux), measured from a small parent."""
+    """Return a command's median time and peak memory (on Linux), measured from a small parent."""
     outputs = (
         subprocess.check_output([sys.executable, "-c", _PEAK, *map(str, command)])
         for _ in range(runs)

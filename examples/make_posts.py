@@ -14,8 +14,9 @@ PHRASES = {
     ("Lumo", "+"): (
         ["Really enjoying Lumo,", "@lumo you did it again,", "Lumo is the best money app I've had:",
          "Big fan of #Lumo,", "So glad I moved to Lumo,", "Lumo's team deserves a raise,"],
-        ["the budget view is lovely", "support answered in two minutes", "splitting bills is so easy",
-         "transfers arrive instantly", "dark mode looks gorgeous", "I finally saved for a holiday"],
+        ["the budget view is lovely", "support answered in two minutes",
+         "splitting bills is so easy", "transfers arrive instantly", "dark mode looks gorgeous",
+         "I finally saved for a holiday"],
     ),
     ("Lumo", "0"): (
         ["Quick question for @lumo:", "Anyone here on Lumo?", "Setting up Lumo tonight.",
@@ -24,14 +25,16 @@ PHRASES = {
          "can I export to a spreadsheet?", "which plan has the travel card?"],
     ),
     ("Lumo", "-"): (
-        ["@lumo this is ridiculous,", "Ever since the update Lumo is useless,", "Thanks a lot Lumo,",
-         "Day three with Lumo and", "Fed up with #Lumo,", "Lumo's new version is a mess,"],
+        ["@lumo this is ridiculous,", "Ever since the update Lumo is useless,",
+         "Thanks a lot Lumo,", "Day three with Lumo and", "Fed up with #Lumo,",
+         "Lumo's new version is a mess,"],
         ["the login keeps failing", "it crashes when I open a payment", "I was charged twice",
-         "support never replies", "my card is frozen for no reason", "the login code never arrives"],
+         "support never replies", "my card is frozen for no reason",
+         "the login code never arrives"],
     ),
     ("Kestrel Air", "+"): (
-        ["Lovely trip with Kestrel Air,", "Thank you @KestrelAir,", "Kestrel Air impressed me today,",
-         "Always pick #KestrelAir,", "Can't fault Kestrel Air,"],
+        ["Lovely trip with Kestrel Air,", "Thank you @KestrelAir,",
+         "Kestrel Air impressed me today,", "Always pick #KestrelAir,", "Can't fault Kestrel Air,"],
         ["the crew were wonderful", "we landed early", "loads of legroom",
          "they rebooked me in minutes", "the coffee is actually good", "boarding was so smooth"],
     ),

@@ -58,7 +58,7 @@ def invented(seed: int) -> pl.DataFrame:
 
 
 def real(corpus: Corpus) -> pl.DataFrame:
-    """Return the model-labelled real posts for their brand, and a quarter of them for their mood."""
+    """Return the model-labelled real posts for their brand, and a quarter also for their mood."""
     rows = own_rows.real(corpus, "train")
     moods = own_rows.moods(rows).sample(fraction=0.25, seed=0)
     return unnamed(labelled(pl.concat([rows, moods]), adjust=False))
@@ -115,7 +115,7 @@ def transfer(corpus: Corpus) -> pl.DataFrame:
 
 
 def student(taught: pl.DataFrame, passes: int) -> pl.DataFrame:
-    """Return the student's passes over the transfer rows, with their `teacher` logits, and the invented.
+    """Return the student's passes over the transfer rows, with `teacher` logits, and the invented.
 
     Where a row has a label, the target mixes it with the teacher's view under that source's class
     mix. People's labels are noisy and weigh a quarter; the model-labelled ones weigh half.

@@ -21,7 +21,8 @@ def found(text, *specs):
         ("Lumo", "LUMO is down"), ("Lumo", "Lumo’s app"), ("Lumo", "hi @lumo!"), ("Lumo", "#lumo"),
         ("Lumo", "@LumoSupport help"), ("Lumo", "@lumo_uk"), ("Lumo", "#LumoFail"),
         ("Lumo", "#boycottlumo"), ("Lumo", "#WhyILeftLumo"), ("Lumo", "😡Lumo😡"), ("Lumo", "Lúmo"),
-        ("Kestrel Air", "@KestrelAir"), ("Kestrel Air", "#kestrel_air"), ("Kestrel Air", "kestrel\nair"),
+        ("Kestrel Air", "@KestrelAir"), ("Kestrel Air", "#kestrel_air"),
+        ("Kestrel Air", "kestrel\nair"),
         ("Nestlé", "nestle"), ("Nestle", "NESTLÉ"), ("Nestle", "Nestle\u0301 bar"),
         ("McDonald's", "mcdonalds"), ("McDonalds", "McDonald’s"), ("Coca-Cola", "coca cola"),
         ("AT&T", "at&t"), ("AT&T", "@ATT"), ("Disney+", "on Disney+ now"), ("C++", "C++ is"),
@@ -36,10 +37,11 @@ def test_a_brand_is_found_however_it_is_typed(spec, text):
 @pytest.mark.parametrize(
     ("spec", "text"),
     [
-        ("Apple", "pineapple"), ("Apple", "#pineapple"), ("Apple", "@applebees"), ("Nest", "Nestlé"),
-        ("Ford", "fordító"), ("AT&T", "at T-Mobile"), ("H&M", "hm, maybe"), ("Disney+", "#Disney"),
-        ("Kestrel=@flyka", "flyka"), ("Kestrel=@flyka", "@flykayak"), ("Lumo", "@lumo_fan99"),
-        ("Twitter", "look pic.twitter.com/abc https://twitter.com/a"), ("a.b", "axb"),
+        ("Apple", "pineapple"), ("Apple", "#pineapple"), ("Apple", "@applebees"),
+        ("Nest", "Nestlé"), ("Ford", "fordító"), ("AT&T", "at T-Mobile"), ("H&M", "hm, maybe"),
+        ("Disney+", "#Disney"), ("Kestrel=@flyka", "flyka"), ("Kestrel=@flyka", "@flykayak"),
+        ("Lumo", "@lumo_fan99"), ("Twitter", "look pic.twitter.com/abc https://twitter.com/a"),
+        ("a.b", "axb"),
     ],
 )  # fmt: skip
 def test_a_brand_is_not_found_inside_something_else(spec, text):
@@ -79,8 +81,9 @@ def foreign(text, stated=None):
 @pytest.mark.parametrize(
     "text",
     [
-        "Die neue App von Lumo startet bei mir nicht", "Поддержка Lumo не отвечает", "Lumoのアプリは最悪です",
-        "El vuelo de Kestrel Air llegó muy tarde", "Je ne recommande pas Lumo, c'est nul",
+        "Die neue App von Lumo startet bei mir nicht", "Поддержка Lumo не отвечает",
+        "Lumoのアプリは最悪です", "El vuelo de Kestrel Air llegó muy tarde",
+        "Je ne recommande pas Lumo, c'est nul",
     ],
 )  # fmt: skip
 def test_other_languages_are_flagged(text):
@@ -90,8 +93,9 @@ def test_other_languages_are_flagged(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "Lumo sucks", "ok", "😡", "Lumo die hard fan", "Las Vegas to Los Angeles", "Nestlé café latte",
-        "meh ¯\\_(ツ)_/¯", "per diem via Lumo", "déjà vu with Lumo", "Lumo app crashes", "@lumo y u no work",
+        "Lumo sucks", "ok", "😡", "Lumo die hard fan", "Las Vegas to Los Angeles",
+        "Nestlé café latte", "meh ¯\\_(ツ)_/¯", "per diem via Lumo", "déjà vu with Lumo",
+        "Lumo app crashes", "@lumo y u no work",
     ],
 )  # fmt: skip
 @pytest.mark.parametrize("stated", [None, "und", "English", "ro"])

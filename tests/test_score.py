@@ -51,7 +51,8 @@ def test_rows_keep_their_order_and_columns(write, cli, ending):
         "flag",
     ]
     assert out.select("code", "input_label", "text", "label").rows() == [
-        ("A7", "mine", "I love it, café", "positive"), ("A8", "x", None, None), ("A9", "y", "I hate it", "negative"),
+        ("A7", "mine", "I love it, café", "positive"), ("A8", "x", None, None),
+        ("A9", "y", "I hate it", "negative"),
     ]  # fmt: skip
 
 
@@ -98,7 +99,10 @@ def test_a_brand_column_that_says_the_same_is_not_repeated(write, cli):
 
 
 def test_a_cut_off_repost_is_scored_by_its_original(write, cli):
-    text = "I was so excited about flying with Kestrel Air, and it turned out to be the worst trip ever"
+    text = (
+        "I was so excited about flying with Kestrel Air, "
+        "and it turned out to be the worst trip ever"
+    )
 
     cli(
         "score",

@@ -105,14 +105,16 @@ def evaluate(
     notes = []
     if agreed := agreement(judgments):
         notes.append(
-            f"Pairs of labellers agree {agreed[0]:.1%} of the time; Krippendorff's alpha is {agreed[1]:.2f}."
+            f"Pairs of labellers agree {agreed[0]:.1%} of the time; "
+            f"Krippendorff's alpha is {agreed[1]:.2f}."
         )
     rows = items.join(vote(judgments), on="item", how="left", maintain_order="left")
     rows = documents.having(rows, "label", "a label, or a majority for one")
     known = as_classes(rows["label"], classes) if classes else read_decimals(rows["label"])
     if not known.count():
         raise InputError(
-            f"None of the labels ({', '.join(rows['label'].unique().sort().head(6))}) is one that the model gives "
+            f"None of the labels ({', '.join(rows['label'].unique().sort().head(6))}) "
+            "is one that the model gives "
             f"({', '.join(classes) or 'a number'}). Rename them, or train a model on them."
         )
     rows = documents.having(rows.with_columns(label=known), "label", "a label that the model has")

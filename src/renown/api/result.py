@@ -24,7 +24,7 @@ class Result:
         return self.analysis.tables
 
     def save(self, output: File) -> None:
-        """Write everything as .html, .xlsx or .json, or the first table as .csv, .parquet or .jsonl."""
+        """Write all as .html, .xlsx or .json, or the first table as .csv, .parquet or .jsonl."""
         check_output(Path(output), FORMATS, self.inputs)
         write_analysis(self.analysis, Path(output))
 

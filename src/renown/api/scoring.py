@@ -46,7 +46,8 @@ def score(
         given = to_series(brand).cast(pl.String)
         if len(given) != rows.height:
             raise InputError(
-                f"There are {rows.height:,} texts but {len(given):,} brands. Give one brand, or one for each text."
+                f"There are {rows.height:,} texts but {len(given):,} brands. "
+                "Give one brand, or one for each text."
             )
         brands, names = [], given.drop_nulls().unique(maintain_order=True).to_list()
         rows = rows.with_columns(brand=given)

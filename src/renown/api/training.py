@@ -62,7 +62,8 @@ def train(
         )
     if len(chosen) > 1 and (alone := set(chosen) - set(_CLASSIFIERS)):
         raise InputError(
-            f"--model {min(alone)} cannot be compared with other methods in one run. Train it alone."
+            f"--model {min(alone)} cannot be compared with other methods in one run. "
+            "Train it alone."
         )
     if group_column and by_time:
         raise InputError("Folds go by --group-column or --by-time, not both.")
@@ -101,7 +102,8 @@ def _labelled_rows(
     rows = documents.having(rows, "created_at", "a time") if by_time else rows
     if rows.height < _LEAST_ROWS:
         raise InputError(
-            f"There are too few rows: {rows.height} have a text and a label, and training needs {_LEAST_ROWS}."
+            f"There are too few rows: {rows.height} have a text and a label, "
+            f"and training needs {_LEAST_ROWS}."
         )
     return rows
 
@@ -113,7 +115,8 @@ def _targets(labels: pl.Series, methods: list[Method]) -> tuple[np.ndarray, tupl
     if labels.n_unique() > 1 and (methods == ["regression"] or (many and not methods)):
         if numbers.null_count():
             raise InputError(
-                f"Regression needs numbers, and {labels.filter(numbers.is_null())[0]!r} is not one. Mend that label."
+                f"Regression needs numbers, and {labels.filter(numbers.is_null())[0]!r} "
+                "is not one. Mend that label."
             )
         return numbers.to_numpy(), ()
     classes = classes_of(labels, 2)
@@ -154,7 +157,8 @@ def train_distant(
         )
         if label_column not in (None, "none") and not ready.count():
             raise InputError(
-                f"{label_column!r} holds no negative, neutral or positive labels. Check --label-column."
+                f"{label_column!r} holds no negative, neutral or positive labels. "
+                "Check --label-column."
             )
         if ready.count():
             documents.reading.notes.tell(
@@ -171,6 +175,7 @@ def train_distant(
         model.save(folder)
     repeats, unlabelled = rows.height - posts.height, posts.height - labelled.height
     analysis.sentences.append(
-        f"Not used: {repeats:,} duplicates and reposts, and {unlabelled:,} posts with no sign or with clashing signs."
+        f"Not used: {repeats:,} duplicates and reposts, "
+        f"and {unlabelled:,} posts with no sign or with clashing signs."
     )
     return Result(analysis, documents.inputs)

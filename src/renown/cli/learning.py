@@ -77,11 +77,13 @@ def train(
     )
     if distant and (set(methods) - {"bayes"} or group_column or by_time):
         raise InputError(
-            "--distant trains --model bayes, with no cross-validation. Leave out other methods and folds."
+            "--distant trains --model bayes, with no cross-validation. "
+            "Leave out other methods and folds."
         )
     if not distant and (brands or skip or dictionaries or kind != "both"):
         raise InputError(
-            "--brand, --skip, --terms and --dictionaries go with --distant. Add that, or leave them out."
+            "--brand, --skip, --terms and --dictionaries go with --distant. "
+            "Add that, or leave them out."
         )
     if distant:
         result = renown.train_distant(

@@ -55,10 +55,10 @@ class ModelSettings:
     lexicon: Path | None = None
     """For the model lexicon: a file of words, each with a polarity or a signed score."""
     threshold: int | None = None
-    """For the model lexicon: the balance of words that makes a post positive or negative; 2 by default."""
+    """For the model lexicon: the word balance that makes a post positive or negative; default 2."""
 
     def load(self, name: str, among: Collection[str] = ()) -> "Model":
-        """Load a model. Where the model lexicon is `among` several, its settings are for it alone."""
+        """Load a model. Where the model lexicon is `among` several, its settings are its alone."""
         is_for_another = "lexicon" in among and name != "lexicon"
         return renown.load_model(
             name, **asdict(replace(self, lexicon=None, threshold=None) if is_for_another else self)

@@ -101,7 +101,8 @@ def fit_distant(
     """
     if labelled.is_empty():
         raise InputError(
-            "No post has an emoticon, a feeling word or a ready-made label to learn from. Give more posts."
+            "No post has an emoticon, a feeling word or a ready-made label to learn from. "
+            "Give more posts."
         )
     labelled = labelled.filter(
         (pl.col("label") != "neutral") | (pl.len().over("label") >= _LEAST_ROWS)
@@ -116,11 +117,13 @@ def fit_distant(
         least,
     )
     sentences = [
-        f"Naive Bayes learned {len(fitted.columns):,} terms from {labelled.height:,} posts that label themselves."
+        f"Naive Bayes learned {len(fitted.columns):,} terms "
+        f"from {labelled.height:,} posts that label themselves."
     ]
     if "neutral" not in classes:
         sentences.append(
-            "Too few posts look neutral (adverts, or a link and a hashtag), so it will never say neutral."
+            "Too few posts look neutral (adverts, or a link and a hashtag), "
+            "so it will never say neutral."
         )
     classes, layers = as_sentiments(
         classes, replace(fitted.layers, biases=[np.zeros(len(classes))])

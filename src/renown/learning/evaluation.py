@@ -14,7 +14,7 @@ _MISTAKES = 10
 def evaluate_classes(
     rows: pl.DataFrame, scores: dict[str, pl.DataFrame], classes: tuple[str, ...], notes: list[str]
 ) -> Analysis:
-    """Compare each model's `label` with the rows'. A row that a model leaves unlabelled is a miss."""
+    """Compare each model's `label` with the rows'. A row a model leaves unlabelled is a miss."""
     truth = rows["label"]
     usual = pl.repeat(truth.mode().min(), rows.height, eager=True)
     guesses = {name: scored["label"] for name, scored in scores.items()} | {
@@ -47,8 +47,10 @@ def evaluate_classes(
             )
     best = max(summary[:-1], key=lambda row: row["accuracy"])  # type: ignore[arg-type, return-value]
     sentence = (
-        f"On {rows.height:,} labelled rows, {best['model']} is right {best['accuracy']:.1%} of the time "
-        f"({best['accuracy_low']:.1%} to {best['accuracy_high']:.1%}). Always saying “{usual[0]}” is right {summary[-1]['accuracy']:.1%} of the time."
+        f"On {rows.height:,} labelled rows, {best['model']} is right "
+        f"{best['accuracy']:.1%} of the time "
+        f"({best['accuracy_low']:.1%} to {best['accuracy_high']:.1%}). "
+        f"Always saying “{usual[0]}” is right {summary[-1]['accuracy']:.1%} of the time."
     )
     mistakes = [
         rows.select("line", "label", "text")
@@ -81,5 +83,8 @@ def evaluate_numbers(
     table = pl.DataFrame(
         [{"model": name, **metrics.errors(truth, guess)} for name, guess in guesses.items()]
     )
-    sentence = f"On {len(truth):,} rows, the best mean absolute error is {min(table['mae'][:-1]):g}; the mean's is {table['mae'][-1]:g}."
+    sentence = (
+        f"On {len(truth):,} rows, the best mean absolute error is {min(table['mae'][:-1]):g}; "
+        f"the mean's is {table['mae'][-1]:g}."
+    )
     return Analysis("Evaluation", [sentence, *notes], {"Models": table.fill_nan(None)})

@@ -23,7 +23,8 @@ def make_folds(
     distinct = len(np.unique(groups))
     if count < 2 or distinct < 2:
         raise InputError(
-            "There are too few rows or groups to cross-validate: it takes at least 2 folds of different texts."
+            "There are too few rows or groups to cross-validate: "
+            "it takes at least 2 folds of different texts."
         )
     if by_time:
         times = rows["created_at"].dt.epoch().to_numpy()

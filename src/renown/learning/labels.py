@@ -39,11 +39,13 @@ def classes_of(labels: pl.Series, least: int) -> tuple[str, ...]:
         )
     if sizes.height > _MOST_CLASSES:
         raise InputError(
-            f"There are {sizes.height:,} different labels, and the limit is {_MOST_CLASSES}. Check --label-column."
+            f"There are {sizes.height:,} different labels, and the limit is {_MOST_CLASSES}. "
+            "Check --label-column."
         )
     if rare := sizes.filter(pl.col("rows") < least).rows():
         raise InputError(
-            f"There are too few rows: the label {rare[0][0]!r} has {rare[0][1]}, and each needs {least}. "
+            f"There are too few rows: the label {rare[0][0]!r} has {rare[0][1]}, "
+            f"and each needs {least}. "
             "Label more rows, or merge or remove the rare labels."
         )
     return tuple(sizes["label"])

@@ -19,7 +19,8 @@ def confusion(truth: pl.Series, guess: pl.Series, classes: tuple[str, ...]) -> n
 def by_class(table: np.ndarray) -> dict[str, Interval]:
     """Return each class's precision, recall and F1.
 
-    F1 = 2J / (1 + J), where J = hits / (hits + both kinds of miss) is a share with Wilson's interval.
+    F1 = 2J / (1 + J), where J = hits / (hits + both kinds of miss) is a share with
+    Wilson's interval.
     """
     hits, true, guessed = table.diagonal(), table.sum(1), table.sum(0)[:-1]
     overlap = share(hits, true + guessed - hits)
@@ -43,7 +44,7 @@ def overall(table: np.ndarray) -> dict[str, float]:
 
 
 def errors(truth: np.ndarray, guess: np.ndarray) -> dict[str, float]:
-    """Return R² = 1 - squared error / variance, and the root mean square and mean absolute error."""
+    """Return R² = 1 - squared error / variance, and root mean square and mean absolute error."""
     squared = np.mean((truth - guess) ** 2)
     figures = {
         "r2": 1 - squared / (truth.var() or np.nan),

@@ -43,7 +43,8 @@ def train_transformer(
         ).to(torch_device(gpu))
     except (OSError, ValueError) as error:
         raise InputError(
-            f"The base model {base!r} cannot be loaded ({error}). Give --base a folder or a name on huggingface.co."
+            f"The base model {base!r} cannot be loaded ({error}). "
+            "Give --base a folder or a name on huggingface.co."
         ) from error
     passes = max(3, -(-_LEAST_STEPS * _BATCH // len(train)))
     rng = np.random.default_rng(0)

@@ -23,8 +23,8 @@ def _check_size(counts: Counts, wanted: int, what: str) -> None:
     documents, terms = counts.matrix.shape
     if wanted < 1 or min(documents, terms) <= wanted:
         raise InputError(
-            f"{documents:,} documents with {terms:,} terms cannot give {wanted} {what}: there must be "
-            f"more of both. Ask for fewer {what}, or lower --min-documents."
+            f"{documents:,} documents with {terms:,} terms cannot give {wanted} {what}: there must "
+            f"be more of both. Ask for fewer {what}, or lower --min-documents."
         )
 
 
@@ -86,7 +86,8 @@ def clusters(documents: pl.DataFrame, counts: Counts, wanted: int | None) -> Ana
     return Analysis(
         "Clusters",
         [
-            f"{rows.height:,} documents fall into {table.height} clusters{chosen}. Each is named after the terms that most set it apart."
+            f"{rows.height:,} documents fall into {table.height} clusters{chosen}. "
+            "Each is named after the terms that most set it apart."
         ],
         {
             "Documents": rows.select("document_id", "cluster", "name", "distance", "excerpt"),
@@ -152,7 +153,10 @@ def components(documents: pl.DataFrame, counts: Counts, wanted: int) -> Analysis
                 label="excerpt",
             ),
         ]
-    sentence = f"{wanted} components hold {table['variance_share'].sum():.1%} of the variance among {scores.height:,} documents."
+    sentence = (
+        f"{wanted} components hold {table['variance_share'].sum():.1%} of the variance "
+        f"among {scores.height:,} documents."
+    )
     return Analysis(
         "Principal components",
         [sentence],

@@ -90,5 +90,8 @@ def contexts(documents: pl.DataFrame, word: str) -> Analysis:
     table = pl.DataFrame(
         rows, dict.fromkeys(("document_id", "before", "word", "after"), pl.String), orient="row"
     )
-    sentence = f"“{word}” is used {len(rows):,} times, in {found.height:,} of {documents.height:,} documents."
+    sentence = (
+        f"“{word}” is used {len(rows):,} times, "
+        f"in {found.height:,} of {documents.height:,} documents."
+    )
     return Analysis(f"“{word}” in context", [sentence], {"Contexts": table})

@@ -42,7 +42,7 @@ class Model(ABC):
 
     @abstractmethod
     def predict(self, texts: pl.Series) -> np.ndarray:
-        """Return a row of probabilities for each text, whatever texts come with it; none is null."""
+        """Return a row of probabilities per text, whatever texts come with it; none is null."""
 
     def describe(self, texts: pl.Series) -> pl.DataFrame:
         """Return the columns that the model adds to a row: a label and the probabilities."""

@@ -147,5 +147,6 @@ class Classic(Model):
             )
         except (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(
-                f"The model in {folder} cannot be loaded ({error}). Upgrade Renown, or train it again."
+                f"The model in {folder} cannot be loaded ({error}). "
+                "Upgrade Renown, or train it again."
             ) from error

@@ -25,8 +25,9 @@ def _classes(labels: dict[str, str], folder: Path) -> tuple[tuple[str, ...], np.
     names = [labels[key] for key in sorted(labels, key=int)]
     if len(names) < 2 or any(re.fullmatch(r"LABEL_\d+", name) for name in names):
         raise InputError(
-            f"The labels of the model in {folder} ({', '.join(names) or 'none'}) do not say what they "
-            "mean. Name them, as negative, neutral or positive, under id2label in its config.json."
+            f"The labels of the model in {folder} ({', '.join(names) or 'none'}) do not say what "
+            "they mean. Name them, as negative, neutral or positive, under id2label in its "
+            "config.json."
         )
     meanings = [sentiment_named(name) for name in names]
     if None in meanings:

@@ -57,13 +57,15 @@ def read_words(path: Path) -> dict[str, int]:
         }
     if not rated or not spelled:
         raise InputError(
-            f"{path} is not a lexicon. It needs a column of words, and one of positive or negative, or of signed scores."
+            f"{path} is not a lexicon. It needs a column of words, "
+            "and one of positive or negative, or of signed scores."
         )
     pairs = list(zip(table[spelled[0]], signs[rated[0]], strict=True))
     pairs.append((spelled[0], _signs(pl.Series(rated[:1]))[0]))  # with no header, it is an entry
     if odd := [word for word, sign in pairs[:-1] if word and sign is None]:
         raise InputError(
-            f"{path} gives no polarity that can be read for {odd[0]!r}. Write positive, negative or a signed number."
+            f"{path} gives no polarity that can be read for {odd[0]!r}. "
+            "Write positive, negative or a signed number."
         )
     return {word.strip().lower(): int(sign) for word, sign in pairs if word and sign}
 

@@ -49,8 +49,9 @@ def by_passage(
 ) -> np.ndarray:
     """Predict short texts whole, and long ones as a weighted mean over their passages.
 
-    For `sentiment`, a passage weighs the square of its chance of holding an opinion, so plain narrative does not
-    drown one verdict, and a mean is never more extreme than its most extreme passage.
+    For `sentiment`, a passage weighs the square of its chance of holding an opinion, so plain
+    narrative does not drown one verdict, and a mean is never more extreme than its most extreme
+    passage.
     """
     is_long = texts.str.len_bytes() > PASSAGE_CHARACTERS
     if not is_long.any():

@@ -158,7 +158,8 @@ def _nothing_found(
 def no_match(brands: list[str], reasons: str) -> str:
     """Say that no post is about any of the brands, and what to try."""
     return (
-        f"No post names {' or '.join(brands[:5]) or 'a brand'} (rows: {reasons}). Check the spelling and "
+        f"No post names {' or '.join(brands[:5]) or 'a brand'} (rows: {reasons}). "
+        "Check the spelling and "
         '--text-column, add terms with --brand "NAME=term,term", or use --assign-brand NAME if '
         "every post is about one brand."
     )

@@ -32,7 +32,7 @@ class Span:
         return span
 
     def holds(self) -> pl.Expr:
-        """Tell whether `created_at` is inside. A post with no time is, only if both sides are open."""
+        """Tell whether `created_at` is inside. An undated post is, only if both sides are open."""
         time, inside = pl.col("created_at"), pl.lit(True)
         if self.start:
             inside &= time >= self.start.astimezone(UTC)
@@ -90,9 +90,13 @@ def compared(
     otherwise the last 28 days, the last 7, or the second half of the days or hours covered.
     """
     end = _midnight(last) + timedelta(1)
-    if (earlier := asked.before(last)).start and asked.start:
-        if earliest <= earlier.start + (asked.start - earlier.start) / 2:
-            return Span(asked.start, asked.end or end), earlier
+    earlier = asked.before(last)
+    if (
+        earlier.start
+        and asked.start
+        and earliest <= earlier.start + (asked.start - earlier.start) / 2
+    ):
+        return Span(asked.start, asked.end or end), earlier
     days = (last.date() - first.date()).days + 1
     length = timedelta(28 if days >= 56 else 7 if days >= 14 else days // 2)
     if last - first < timedelta(1):

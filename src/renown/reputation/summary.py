@@ -39,7 +39,8 @@ def _standing(brand: dict[str, Any]) -> str:
         lean = "has too few posts to call" if brand["posts"] < THIN else "has no clear lean"
     return (
         f"{name} {lean}: of {plural(brand['posts'], 'opinion')}, {percent(brand['positive'])} are "
-        f"positive and {percent(brand['negative'])} negative, a net sentiment of {points(brand['net'])}."
+        f"positive and {percent(brand['negative'])} negative, "
+        f"a net sentiment of {points(brand['net'])}."
     )
 
 
@@ -50,11 +51,13 @@ def _movement(name: str, timeline: Timeline | None) -> str:
     if not row["posts"] and not row["posts_before"]:
         return ""
     if row["change"] is None:
-        return f" It has no opinions to compare in the {'earlier' if row['posts'] else 'latest'} period."
+        period = "earlier" if row["posts"] else "latest"
+        return f" It has no opinions to compare in the {period} period."
     now, then = points(row["net"]), points(row["net_before"])
     posts = f"posts went from {row['volume_before']:,} to {row['volume']:,}"
     if row["clear"]:
-        return f" In the latest period it {'rose' if row['change'] > 0 else 'fell'} from {then} to {now}, and {posts}."
+        moved = "rose" if row["change"] > 0 else "fell"
+        return f" In the latest period it {moved} from {then} to {now}, and {posts}."
     return f" In the latest period it did not clearly move ({then}, then {now}), and {posts}."
 
 
@@ -64,12 +67,18 @@ def _ranking(findings: Findings) -> list[str]:
         return []
     first, second = scored["brand"][:2]
     gap = difference(interval(scored[0], "net"), interval(scored[1], "net"))
-    lead = f"{first} is the best regarded, {plural(round(gap.value[0] * 100), 'point')} ahead of {second}."
+    lead = (
+        f"{first} is the best regarded, "
+        f"{plural(round(gap.value[0] * 100), 'point')} ahead of {second}."
+    )
     level = f"{first} and {second} are too close to rank on sentiment."
     loudest = findings.brands.sort("volume", descending=True, maintain_order=True).row(
         0, named=True
     )
-    talk = f"{loudest['brand']} is the most talked about, with {percent(loudest['share_of_voice'])} of the mentions."
+    talk = (
+        f"{loudest['brand']} is the most talked about, "
+        f"with {percent(loudest['share_of_voice'])} of the mentions."
+    )
     is_tied = (findings.brands["volume"] == loudest["volume"]).sum() > 1
     return [(lead if gap.low[0] > 0 else level) + f" {talk}" * (not is_tied)]
 

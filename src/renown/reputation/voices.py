@@ -42,7 +42,7 @@ def _terms(sample: pl.DataFrame) -> pl.DataFrame:
 def telling_words(
     opinions: pl.LazyFrame, brands: Mapping[str, Brand], counts: dict[str, int]
 ) -> pl.DataFrame:
-    """Return the terms that most set a brand's complaints, or its praise, apart from its other posts.
+    """Return the terms that most set a brand's complaints, or praise, apart from its other posts.
 
     They are ranked by the z-score of the log odds ratio of a post holding the term. Above 40,000
     opinions a fixed sample is read, and `posts` is scaled up from it.

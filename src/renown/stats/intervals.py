@@ -19,7 +19,7 @@ class Interval(NamedTuple):
 
 @np.errstate(all="ignore")
 def share(count: ArrayLike, total: ArrayLike) -> Interval:
-    """Return count / total with Wilson's score interval. The count may be a sum of probabilities."""
+    """Return count / total with Wilson's score interval. The count may be summed probabilities."""
     n = np.asarray(total, float)
     p = np.clip(np.asarray(count, float) / n, 0, 1)
     middle = (p + Z**2 / (2 * n)) / (1 + Z**2 / n)

@@ -68,7 +68,8 @@ class Cleaner:
         self.skip = sorted(set(skip))
         if unknown := set(self.skip) - set(get_args(Step)):
             raise InputError(
-                f"There is no cleaning step {min(unknown)!r}. The steps are {', '.join(get_args(Step))}."
+                f"There is no cleaning step {min(unknown)!r}. "
+                f"The steps are {', '.join(get_args(Step))}."
             )
         self.dictionaries = dictionaries or load_dictionaries()
         self._emoticons = self.dictionaries["emoticons"]
@@ -167,6 +168,7 @@ def load_dictionaries(extra: Path | None = None) -> dict[str, dict[str, str]]:
     """Return the shipped dictionaries, extended by the files of the same names in a folder."""
     if extra and not any((extra / f"{name}.tsv").exists() for name in DICTIONARIES):
         raise InputError(
-            f"{extra} holds none of {', '.join(f'{n}.tsv' for n in DICTIONARIES)}. Name a folder that does."
+            f"{extra} holds none of {', '.join(f'{n}.tsv' for n in DICTIONARIES)}. "
+            "Name a folder that does."
         )
     return {name: dictionary(name, extra) for name in DICTIONARIES}

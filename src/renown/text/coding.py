@@ -38,7 +38,7 @@ class Terms:
             )
 
     def of(self, texts: pl.Series) -> tuple[pl.DataFrame, np.ndarray]:
-        """Return a `document` and `term` for each occurrence, and each text's words after stopping."""
+        """Return a `document` and `term` per occurrence, and each text's words after stopping."""
         text = pl.lit(texts).str.to_lowercase() if self.lower else pl.lit(texts)
         text = (
             text.str.normalize("NFC")
@@ -113,7 +113,8 @@ class Counts:
         kept = np.flatnonzero(document_counts(matrix) >= min_documents)
         if not len(kept):
             raise InputError(
-                f"The vocabulary is empty: once stop words are gone, no term is in {min_documents} or more "
+                "The vocabulary is empty: once stop words are gone, "
+                f"no term is in {min_documents} or more "
                 "documents. Lower --min-documents, or check --text-column and the stop words."
             )
         matrix = matrix[:, kept] if len(kept) < len(vocabulary) else matrix
@@ -121,7 +122,10 @@ class Counts:
         return cls(matrix, vocabulary.gather(kept), np.concatenate(lengths))
 
     def coded(self, coding: Coding) -> sparse.csr_array:
-        """Return 1 or 0, the count, or count / the document's words * log10(documents / those with the term)."""
+        """Return 1 or 0, the count, or TF-IDF.
+
+        TF-IDF is count / the document's words * log10(documents / those with the term).
+        """
         values = self.matrix.data
         if coding == "binary":
             values = np.ones_like(values)
@@ -146,7 +150,10 @@ def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_arra
 
 
 def weighted(matrix: sparse.csr_array, rarity: np.ndarray | None) -> sparse.csr_array:
-    """Return what classifiers read: 1 or 0 without `rarity`, else unit rows of (1 + ln count) * rarity."""
+    """Return what classifiers read.
+
+    That is 1 or 0 without `rarity`, else unit rows of (1 + ln count) * rarity.
+    """
     if rarity is None:
         return with_values(matrix, np.ones(matrix.nnz))
     values = (1 + np.log(matrix.data)) * rarity[matrix.indices]

@@ -41,7 +41,8 @@ def _keys(posts: pl.DataFrame) -> pl.DataFrame:
         body=body.hash(),
         stem=body.str.head(_STEM).hash(),
         cut=pl.col("repost") & text.str.contains(_CUT) & (body.str.len_chars() >= _STEM),
-        copyable=pl.col("rating").is_null() & body.str.contains(rf"(?:\S+\s+){{{COPY_WORDS - 1}}}\S"),
+        copyable=pl.col("rating").is_null()
+        & body.str.contains(rf"(?:\S+\s+){{{COPY_WORDS - 1}}}\S"),
     )  # fmt: skip
 
 
@@ -87,7 +88,8 @@ def settle_repeats(posts: Spill, notes: Notes) -> Iterator[pl.DataFrame]:
     """Yield the posts with repeats flagged, cut-off reposts made whole, and `reach`.
 
     Of posts that say the same, the earliest original stands for the opinion or, if there is
-    none, the earliest repost. Reach is 1 + audience + reactions + reposts + the reposters' audience.
+    none, the earliest repost.
+    Reach is 1 + audience + reactions + reposts + the reposters' audience.
     """
     keys = _flag_duplicates(pl.concat(map(_keys, posts)), notes)
     keys = keys.join(_originals(posts, keys), on=["body", "cut"], how="left", maintain_order="left")

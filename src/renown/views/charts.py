@@ -22,10 +22,14 @@ _CONFIG = {
     "font": "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif",
     "view": {"stroke": None},
     "axis": {
-        "labelFontSize": 12, "labelColor": _MUTED, "titleColor": _MUTED, "titleFontWeight": "normal",
-        "titleFontSize": 12, "gridColor": "#eceff3", "domain": False, "tickColor": "#d5dae1", "labelLimit": 120,
+        "labelFontSize": 12, "labelColor": _MUTED, "titleColor": _MUTED,
+        "titleFontWeight": "normal", "titleFontSize": 12, "gridColor": "#eceff3", "domain": False,
+        "tickColor": "#d5dae1", "labelLimit": 120,
     },
-    "legend": {"orient": "top", "title": None, "labelFontSize": 12, "labelColor": _INK, "columns": 3, "symbolOpacity": 1},
+    "legend": {
+        "orient": "top", "title": None, "labelFontSize": 12, "labelColor": _INK, "columns": 3,
+        "symbolOpacity": 1,
+    },
 }  # fmt: skip
 
 

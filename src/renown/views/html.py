@@ -41,5 +41,8 @@ def render(template: str, **values: Any) -> str:
 
 def in_frame(page: str) -> str:
     """Return a page as a sandboxed frame, for a notebook."""
-    frame = '<iframe srcdoc="{}" sandbox="allow-scripts allow-downloads allow-popups" style="{}"></iframe>'
+    frame = (
+        '<iframe srcdoc="{}" sandbox="allow-scripts allow-downloads allow-popups" '
+        'style="{}"></iframe>'
+    )
     return str(Markup(frame).format(page, "width:100%;height:900px;border:0"))

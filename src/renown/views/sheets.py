@@ -35,7 +35,10 @@ def check_fits(rows: int, longest_cell: int) -> None:
     if rows >= limits.SHEET_ROWS:
         problem = f"{rows:,} rows, and a sheet's limit is {limits.SHEET_ROWS:,} with the header"
     elif longest_cell > limits.CELL_CHARACTERS:
-        problem = f"a text of {longest_cell:,} characters, and a cell's limit is {limits.CELL_CHARACTERS:,}"
+        problem = (
+            f"a text of {longest_cell:,} characters, "
+            f"and a cell's limit is {limits.CELL_CHARACTERS:,}"
+        )
     else:
         return
     raise InputError(f"The workbook would have {problem}. Write another format, such as .csv.")

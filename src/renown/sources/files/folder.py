@@ -14,7 +14,7 @@ _BATCH_FILES = 500
 
 
 def read_folder(folder: Path, options: ReadOptions) -> Iterator[pl.DataFrame]:
-    """Yield each visible file's `id` (its path), `folder` and `text`. A binary file is unreadable."""
+    """Yield each visible file's `id` (path), `folder` and `text`. Binary files are unreadable."""
     names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     names = [name for name in names if not any(part.startswith(".") for part in name.parts)]
     for start in range(0, len(names), _BATCH_FILES):

@@ -29,7 +29,7 @@ _JSON = re.compile(r'\s*(\{\s*["}]|([\w.]+ = )?\[\s*([{\["\]]|$))')
 def read_rows(
     name: str, path: Path, options: ReadOptions, scratch: Path, notes: Notes, prose: bool = True
 ) -> Iterator[pl.DataFrame]:
-    """Yield a file's rows in batches. "-" is standard input; with `prose`, .txt is lines of text."""
+    """Yield a file's rows in batches. "-" is standard input; with `prose`, .txt is text lines."""
     try:
         if str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
             path = _spool(path, scratch)

@@ -48,7 +48,8 @@ class Reading:
         if isinstance(source, pl.LazyFrame):
             source = source.collect()
         if isinstance(source, pl.DataFrame) and source.schema == POSTS and source.height:
-            # Which post stands for its repeats depends on which posts are here, so it is settled anew.
+            # Which post stands for its repeats depends on which posts are here,
+            # so it is settled anew.
             kept = pl.when(pl.col("flag").is_in(NOT_POSTS)).then("flag")
             batches: Iterable[pl.DataFrame] = source.with_columns(kept).iter_slices(BATCH_ROWS)
         else:
@@ -57,7 +58,7 @@ class Reading:
         self.posts = Spill(_numbered(batches), scratch)
 
     def own_rows(self) -> Iterator[pl.DataFrame]:
-        """Yield the sources' own rows, batch for batch with the posts, all with the same columns."""
+        """Yield the sources' own rows, batch for batch with the posts, with the same columns."""
         spills = [table.rows for table in self.tables] or [self.posts]
         shape = pl.concat([rows.schema.to_frame() for rows in spills], how="diagonal_relaxed")
         for batch in (batch for rows in spills for batch in rows):

@@ -22,7 +22,8 @@ def read_sheet(path: Path, known_column: str | None = None) -> pl.DataFrame:
     rows = without_total(pl.concat(batches, how="diagonal_relaxed"))
     if rows[BROKEN].any():
         raise InputError(
-            f"{path}, line {rows.filter(BROKEN)[LINE][0]}, is broken or has too few or too many cells. Mend that line."
+            f"{path}, line {rows.filter(BROKEN)[LINE][0]}, "
+            "is broken or has too few or too many cells. Mend that line."
         )
     rows = rows.drop(LINE, BROKEN).with_columns(
         pl.col(pl.String).str.strip_chars().replace("", None)
