@@ -13,6 +13,7 @@ class Flag(StrEnum):
     """Why a row is not counted as an opinion. A row carries at most one flag."""
 
     UNREADABLE = "unreadable"
+    NOT_A_POST = "not a post"
     NO_TEXT = "no text"
     TOO_LONG = "too long"
     DUPLICATE = "duplicate"
@@ -28,7 +29,7 @@ class Flag(StrEnum):
         return pl.lit(self.value)
 
 
-NOT_POSTS = [Flag.UNREADABLE, Flag.NO_TEXT, Flag.TOO_LONG, Flag.DUPLICATE]
+NOT_POSTS = [Flag.UNREADABLE, Flag.NOT_A_POST, Flag.NO_TEXT, Flag.TOO_LONG, Flag.DUPLICATE]
 """Rows with these flags are not posts at all; other flags mark posts."""
 
 POSTS = pl.Schema(
@@ -46,12 +47,17 @@ POSTS = pl.Schema(
         "audience": pl.Int64(),
         "repost": pl.Boolean(),
         "brand": pl.String(),
+        "key": pl.String(),
+        "source": pl.String(),
         "file": pl.String(),
         "line": pl.Int64(),
         "flag": pl.String(),
     }
 )
-"""One row of a source. `brand` is set only where the source itself names one."""
+"""One row of a source. `brand` is set only where the source itself names one.
+
+`key` is the same wherever the post is met. `source` is the live source or the series of exports.
+"""
 
 
 def chance(label: str) -> str:

@@ -4,14 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from renown.notes import Notes
 from renown.schema import Flag
 from renown.spill import Spill
 from renown.text.patterns import LINK, REPOST
 
 COPY_WORDS = 7
 """Shorter texts are ones that many people really write, such as "worst airline ever"."""
-_GLOBAL_ID = 12  # shorter ids are row numbers, which mean nothing in another file
 _STEM = 16
 _CUT = r"(?:…|\.\.\.)\s*$"
 
@@ -29,15 +27,13 @@ def _keys(posts: pl.DataFrame) -> pl.DataFrame:
     """Return compact keys; a file that lists a post under two brands holds it twice on purpose."""
     text, id_, author, time = (pl.col(name) for name in ("text", "id", "author", "created_at"))
     body = pl.col("body")
-    scope = pl.when(id_.str.len_bytes() < _GLOBAL_ID).then("file")
     return posts.with_columns(body=_body(text)).select(
         "row", "repost", "flag", "created_at", "engagement", "reposts", "audience",
-        brand=pl.col("brand").hash(),
-        by_id=pl.when(id_.is_not_null()).then(pl.struct(id_, author, scope, "brand").hash()),
-        by_text=pl.when(id_.is_not_null())
-        .then(pl.struct(id_, text, "brand").hash())
-        .when(author.is_not_null() & time.is_not_null())
-        .then(pl.struct(author, time, text, "brand").hash()),
+        pl.col("key", "file").hash(),
+        brand=pl.when(pl.col("brand").is_not_null()).then(pl.col("brand").hash()),
+        by_id=pl.when(id_.is_not_null()).then(pl.struct(id_, author, "file").hash()),
+        by_content=pl.when(author.is_not_null() & time.is_not_null() & text.is_not_null())
+        .then(pl.struct(author, time, text).hash()),
         body=body.hash(),
         stem=body.str.head(_STEM).hash(),
         cut=pl.col("repost") & text.str.contains(_CUT) & (body.str.len_chars() >= _STEM),
@@ -46,21 +42,21 @@ def _keys(posts: pl.DataFrame) -> pl.DataFrame:
     )  # fmt: skip
 
 
-def _flag_duplicates(keys: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+def _flag_duplicates(keys: pl.DataFrame) -> pl.DataFrame:
     """Flag a post met before. Of a row with text and one without, the one with text is kept."""
-    with_id = keys.filter(pl.col("by_id").is_not_null() & pl.col("flag").is_null())
-    names = ["by_id", "by_text"]
-    if 2 * with_id["by_id"].n_unique() < with_id["by_text"].n_unique():
-        notes.warn(
-            "Most ids are shared by different texts, so an id alone made no post a duplicate"
-        )
-        names = ["by_text"]
-    seen = pl.any_horizontal(
-        pl.col(n).is_not_null() & ~pl.col(n).is_first_distinct() for n in names
-    )
-    ordered = keys.sort(pl.col("flag").is_not_null(), "row")
+
+    def met(name: str) -> pl.Expr:
+        return pl.col(name).is_not_null() & ~pl.struct(name, "brand").hash().is_first_distinct()
+
+    seen = met("key") | met("by_id")
+    if keys["file"].n_unique() > 1:  # the ids of one file may be damaged, or a vendor's own
+        seen |= met("by_content") & (pl.col("file") != pl.col("file").first().over("by_content"))
+    if 0 < keys["brand"].null_count() < keys.height:  # a stated brand outranks a search of the text
+        seen |= pl.col("brand").is_null() & pl.col("brand").is_not_null().any().over("key")
+    is_duplicate = seen & pl.col("flag").ne_missing(Flag.UNREADABLE)
+    ordered = keys.sort(pl.col("flag").is_not_null(), "row") if keys["flag"].count() else keys
     return ordered.with_columns(
-        flag=pl.when(seen).then(Flag.DUPLICATE.expr).otherwise("flag")
+        flag=pl.when(is_duplicate).then(Flag.DUPLICATE.expr).otherwise("flag")
     ).sort("row")
 
 
@@ -84,14 +80,14 @@ def _originals(posts: Spill, keys: pl.DataFrame) -> pl.DataFrame:
     return found.select("cut", "full_text", "full_key", body="key")
 
 
-def settle_repeats(posts: Spill, notes: Notes) -> Iterator[pl.DataFrame]:
+def settle_repeats(posts: Spill) -> Iterator[pl.DataFrame]:
     """Yield the posts with repeats flagged, cut-off reposts made whole, and `reach`.
 
     Of posts that say the same, the earliest original stands for the opinion or, if there is
     none, the earliest repost.
     Reach is 1 + audience + reactions + reposts + the reposters' audience.
     """
-    keys = _flag_duplicates(pl.concat(map(_keys, posts)), notes)
+    keys = _flag_duplicates(pl.concat(map(_keys, posts)))
     keys = keys.join(_originals(posts, keys), on=["body", "cut"], how="left", maintain_order="left")
     voice = [pl.coalesce("full_key", "body"), "brand", pl.col("flag").is_null()]
     keys = keys.with_columns(voice=pl.struct(voice).hash()).sort(

@@ -85,8 +85,10 @@ def _listed(names: list[str]) -> str:
     return ", ".join(name[:40] for name in names[:40]) + ", …" * (len(names) > 40)
 
 
-def choose_columns(table: str, samples: dict[str, pl.Series], options: ReadOptions) -> Columns:
-    """Choose by option, then by name, then by content. `samples` holds values that are not null."""
+def choose_columns(
+    table: str, samples: dict[str, pl.Series], options: ReadOptions, known: Columns
+) -> Columns:
+    """Choose by option, then by the `known` layout, then by name, then by content."""
     chosen: Columns = {}
     for role in [*ROLES, "brand"]:
         wanted = getattr(options, f"{role}_column", None)
@@ -94,6 +96,7 @@ def choose_columns(table: str, samples: dict[str, pl.Series], options: ReadOptio
             chosen[role] = [find_column(table, list(samples), wanted, f"--{role}-column")]
         elif wanted:
             chosen[role] = []
+    chosen = known | chosen
     for role in ROLES:
         taken = {name for names in chosen.values() for name in names}
         ranked = sorted(
@@ -113,10 +116,10 @@ def choose_columns(table: str, samples: dict[str, pl.Series], options: ReadOptio
     if "time" not in chosen:
         chosen["time"] = _dated(free)
     leaf = spellings(chosen["text"][0].rsplit(".")[-1])[0]
-    if options.text_column or leaf not in _UNDER_A_TITLE:
+    if options.text_column or (leaf not in _UNDER_A_TITLE and "title" not in known):
         chosen.pop("title", None)
     originals = [(rank(n.rsplit(".")[-1], "text"), n) for n in samples if _ORIGINAL.search(n)]
-    chosen["original"] = [name for _, name in sorted(originals)]
+    chosen.setdefault("original", [name for _, name in sorted(originals)])
     if "engagement" in chosen:
         chosen.pop("likes", None), chosen.pop("replies", None)
     if not chosen["time"]:

@@ -57,8 +57,8 @@ def read_date(spelled: str, order: DateOrder) -> date | None:
     return None
 
 
-def choose_order(spelled: list[str], where: str) -> DateOrder:
-    """Return the one order in which the dates make sense, or ask for it."""
+def choose_order(spelled: list[str], where: str, known: DateOrder | None = None) -> DateOrder:
+    """Return the one order in which the dates make sense: the `known` one if several do."""
     readings = {order: [read_date(s, order) for s in spelled] for order in get_args(DateOrder)}
     unclear = [at for at in range(len(spelled)) if len({r[at] for r in readings.values()}) > 1]
     fits = {o: [day for at in unclear if (day := dates[at])] for o, dates in readings.items()}
@@ -73,6 +73,8 @@ def choose_order(spelled: list[str], where: str) -> DateOrder:
             f"{where} mixes day-first and month-first dates, such as {usual!r} and {odd!r}. "
             "Make them agree, or pass --date-order dmy or mdy to read only one kind."
         )
+    if known in best:
+        return known
     if "ymd" in best and len(best) > 1:  # two-digit years: the wrong order scatters them
         days = {order: (max(fits[order]) - min(fits[order])).days for order in best}
         best = [

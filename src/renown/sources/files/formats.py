@@ -21,6 +21,12 @@ from renown.sources.files.records import read_records
 from renown.sources.files.rows import check_unpacked, check_width, located
 from renown.sources.files.workbook import read_workbook
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_GZIP, _ZSTANDARD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _SAMPLE_BYTES = 8_000_000
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _JSON = re.compile(r'\s*(\{\s*["}]|([\w.]+ = )?\[\s*([{\["\]]|$))')
@@ -41,8 +47,10 @@ def read_rows(
         raise InputError(
             f"{name} cannot be opened ({error.strerror}). Name a file that you can read."
         ) from None
-    if sample.startswith(b"\x1f\x8b"):
-        yield from _read_gzip(name, path, options, scratch, notes)
+    if sample.startswith((_GZIP, _ZSTANDARD)):
+        yield from read_rows(
+            name, _unpack(name, path, sample, scratch, notes), options, scratch, notes, prose
+        )
     elif sample.startswith(b"PAR1"):
         yield from _read_parquet(name, path)
     elif sample.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -62,13 +70,14 @@ def _spool(path: Path, scratch: Path) -> Path:
     return Path(copy.name)
 
 
-def _read_gzip(
-    name: str, path: Path, options: ReadOptions, scratch: Path, notes: Notes
-) -> Iterator[pl.DataFrame]:
+def _unpack(name: str, path: Path, sample: bytes, scratch: Path, notes: Notes) -> Path:
     if path.suffix == ".unpacked":
         raise InputError(f"{name} is an archive inside an archive. Unpack it first.")
+    wide_window = {zstd.DecompressionParameter.window_log_max: 31}  # as Reddit dumps need
     with (
-        gzip.open(path) as packed,
+        gzip.open(path)
+        if sample.startswith(_GZIP)
+        else zstd.open(path, options=wide_window) as packed,
         tempfile.NamedTemporaryFile(suffix=".unpacked", dir=scratch, delete=False) as copy,
     ):
         try:
@@ -77,9 +86,9 @@ def _read_gzip(
                 check_unpacked(name, copy.tell())
         except EOFError:
             notes.warn(f"{name}: the archive is cut off; any rows after the cut are missing")
-        except (gzip.BadGzipFile, zlib.error) as error:
+        except (gzip.BadGzipFile, zlib.error, zstd.ZstdError) as error:
             raise InputError(f"{name} is a damaged archive ({error}). Fetch it again.") from None
-    yield from read_rows(name, Path(copy.name), options, scratch, notes)
+    return Path(copy.name)
 
 
 def _read_parquet(name: str, path: Path) -> Iterator[pl.DataFrame]:

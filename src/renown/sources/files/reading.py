@@ -42,7 +42,8 @@ class Reading:
     """Every row of the sources as a post, in order, with `row` counting them from 0."""
 
     def __init__(self, source: Any, options: ReadOptions, scratch: Path) -> None:
-        self.options = replace(options, timezone=check_zone(options.timezone))
+        self.zone = check_zone(options.timezone)
+        self.options = replace(options, timezone=options.timezone and self.zone)
         self.notes = Notes()
         self.tables: list[Table] = []
         if isinstance(source, pl.LazyFrame):

@@ -12,6 +12,7 @@ from renown import limits
 from renown.errors import InputError
 from renown.sources.files.names import rank
 from renown.sources.files.rows import check_width, located
+from renown.sources.files.x_pages import joined
 
 _BATCH_RECORDS = 10_000
 _LOOKAHEAD = 8 * limits.TEXT_CHARACTERS
@@ -144,7 +145,8 @@ def read_records(name: str, file: TextIO) -> Iterator[pl.DataFrame]:
     """Yield the file's records as rows."""
     try:
         records = chain.from_iterable(
-            ((line, record) for record in _unwrap(value)) for line, value in _values(file)
+            ((line, record) for record in joined(value) or _unwrap(value))
+            for line, value in _values(file)
         )
         while batch := list(islice(records, _BATCH_RECORDS)):
             rows, lines, broken = [], [], []

@@ -27,10 +27,10 @@ _ISO = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}:[0-9]{2}"
 _EXCEL_EPOCH_DAYS = 25569
 
 
-def check_zone(name: str) -> str:
+def check_zone(name: str | None) -> str:
     """Return a time zone's proper name, whatever its letter case."""
-    if name == "UTC":
-        return name
+    if name is None or name == "UTC":
+        return "UTC"
     known = {zone.lower(): zone for zone in zoneinfo.available_timezones()}
     if name.lower() in known:
         return known[name.lower()]
@@ -59,14 +59,14 @@ def _date_part(tidy: pl.Series) -> pl.Series:
     return tidy.str.replace(CLOCK, " ").str.strip_chars(" ,")
 
 
-def find_order(batches: Iterable[pl.Series], where: str) -> DateOrder:
+def find_order(batches: Iterable[pl.Series], where: str, usual: DateOrder | None) -> DateOrder:
     """Return the order of day and month that the whole column shows."""
     spelled: dict[str, None] = {}
     for values in batches:
         if values.dtype == pl.String:
             unusual = _tidy(values.filter(~values.str.contains(r"^[0-9]{4}")))
             spelled |= dict.fromkeys(_date_part(unusual).unique(maintain_order=True).head(20_000))
-    return choose_order(list(spelled), where)
+    return choose_order(list(spelled), where, usual)
 
 
 def read_times(values: pl.Series, zone: str, order: DateOrder) -> pl.Series:
