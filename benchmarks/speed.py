@@ -49,6 +49,22 @@ def posts(data: Path) -> list[str]:
     return texts["text"].drop_nulls().unique(maintain_order=True).shuffle(0).to_list()
 
 
+def distinct_texts(data: Path) -> pl.Series:
+    """Return a million texts, each the start of one real post and the end of another."""
+    words = pl.Series(posts(data)).str.split(" ")
+    return pl.concat(
+        words.list.head(9).list.join(" ") + " " + words.shuffle(n).list.tail(9).list.join(" ")
+        for n in range(5)
+    ).unique(maintain_order=True)[:1_000_000]
+
+
+def as_rows(texts: pl.Series, first: int = 0) -> pl.DataFrame:
+    """Give texts ids, authors and times."""
+    rows = texts.to_frame("text").with_row_index("id", first)
+    times = pl.datetime(2020, 1, 1) + pl.duration(seconds=pl.col("id") * 30)
+    return rows.with_columns(created_at=times, author=pl.format("a{}", pl.col("id") % 99_991))
+
+
 def models(data: Path) -> None:
     """Time each scorer three times, on other posts each time, after a warm-up."""
     texts = posts(data)
@@ -131,15 +147,11 @@ def commands(data: Path) -> None:
 
 
 def million(data: Path) -> None:
-    """Time a million distinct posts, each the start of one real post and the end of another."""
+    """Time a million distinct posts."""
     import Stemmer
     from sklearn.feature_extraction.text import CountVectorizer
 
-    words = pl.Series(posts(data)).str.split(" ")
-    texts = pl.concat(
-        words.list.head(9).list.join(" ") + " " + words.shuffle(n).list.tail(9).list.join(" ")
-        for n in range(5)
-    ).unique(maintain_order=True)[:1_000_000]
+    texts = distinct_texts(data)
     stemmer, split = Stemmer.Stemmer("english"), CountVectorizer().build_analyzer()
     vectoriser = CountVectorizer(analyzer=lambda text: stemmer.stemWords(split(text)))
     some, vader = texts[:300_000].to_list(), peers.vader()
@@ -160,10 +172,7 @@ def million(data: Path) -> None:
     ]
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "posts.csv")
-        times = pl.datetime(2025, 1, 1) + pl.duration(seconds=pl.col("id") * 30)
-        texts.to_frame("text").with_row_index("id").with_columns(
-            created_at=times, author=pl.format("a{}", pl.col("id") % 99_991)
-        ).write_csv(file)
+        as_rows(texts).write_csv(file)
         fast = ("--assign-brand", "Megabus", "--model", "fast", "-o")
         rows += [
             process(

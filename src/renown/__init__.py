@@ -12,16 +12,19 @@ if TYPE_CHECKING:
     from renown.api.reporting import report
     from renown.api.scoring import score, score_files
     from renown.api.training import train, train_distant
+    from renown.api.workspace import Workspace
     from renown.models.loading import load_model
 
 __version__ = "0.1.0"
 __all__ = [
-    "InputError", "RenownError", "evaluate", "load_model", "mine", "read", "report", "score",
+    "InputError", "RenownError", "Workspace",
+    "evaluate", "load_model", "mine", "read", "report", "score",
     "score_files", "train", "train_distant",
 ]  # fmt: skip
 
 # Names load on first use, so that `renown --help` need not import Polars.
 _HOMES = {
+    "Workspace": "api.workspace",
     "evaluate": "api.evaluating",
     "load_model": "models.loading",
     "mine": "api.mining",

@@ -44,8 +44,8 @@ class ReadOptions:
     """The column with the post's address."""
     brand_column: str | None = None
     """Take each post's brand from this column instead of its text."""
-    timezone: str = "UTC"
-    """The zone of times that state none, and of the report's days, such as Europe/Paris."""
+    timezone: str | None = None
+    """The zone of zoneless times and of the report's days, such as Europe/Paris; else UTC."""
     date_order: DateOrder | None = None
     """How to read dates such as 03/04/25."""
     sheet: str | None = None

@@ -31,8 +31,6 @@ def _mentions(
     posts: pl.DataFrame, matcher: Matcher | None, model: Model, whole: bool
 ) -> pl.DataFrame:
     rows = matcher.pair(posts) if matcher else posts.with_columns(brand=pl.lit(None, pl.String))
-    flag = pl.col("flag")
-    is_post = flag.is_null() | flag.is_in([Flag.REPOST, Flag.COPY])
     unwanted = rows["brand"].is_null() & (not whole)
     wanted = rows["text"].is_not_null() & ~unwanted & rows["flag"].ne_missing(Flag.OUTSIDE_PERIOD)
     foreign = in_other_language(rows["text"].set(~wanted, None), rows["language"], model.languages)
@@ -44,10 +42,17 @@ def _mentions(
     if not wanted.all():
         places = pl.select(pl.when(wanted).then(wanted.cum_sum().cast(pl.Int64) - 1)).to_series()
         scores = scores.select(pl.all().gather(places))
-    return rows.hstack(scores).with_columns(
-        flag=pl.when((is_post | (flag == Flag.OUTSIDE_PERIOD)) & unwanted)
+    return flagged(rows.hstack(scores), pl.lit(unwanted), pl.lit(foreign))
+
+
+def flagged(mentions: pl.DataFrame, has_no_brand: pl.Expr, is_foreign: pl.Expr) -> pl.DataFrame:
+    """Flag posts with no brand or in another language, unless they are not posts at all."""
+    flag = pl.col("flag")
+    is_post = flag.is_null() | flag.is_in([Flag.REPOST, Flag.COPY])
+    return mentions.with_columns(
+        flag=pl.when((is_post | (flag == Flag.OUTSIDE_PERIOD)) & has_no_brand)
         .then(Flag.NO_BRAND.expr)
-        .when(is_post & foreign)
+        .when(is_post & is_foreign)
         .then(Flag.OTHER_LANGUAGE.expr)
         .otherwise(flag)
     )

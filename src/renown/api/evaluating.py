@@ -71,7 +71,7 @@ def _judgments(
 def _named(models: Models) -> dict[str, Model]:
     if not isinstance(models, Mapping):
         choices = [models] if isinstance(models, str | os.PathLike | Model) else models
-        models = {f"{c.name} {c.version}" if isinstance(c, Model) else str(c): c for c in choices}
+        models = {c.signature if isinstance(c, Model) else str(c): c for c in choices}
     named = {name: load_model(choice) for name, choice in models.items()}
     if len({model.classes for model in named.values()}) > 1:
         kinds = "; ".join(

@@ -12,12 +12,14 @@ from renown.api.reading import Posts
 from renown.api.run import BrandChoice, Brands, Progress, Run, read_options, start
 from renown.brands.brand import check_count
 from renown.errors import InputError
+from renown.models.base import Model
 from renown.models.loading import ModelChoice, load_model
 from renown.options import Every
 from renown.reputation.findings import Findings, find, time_range
 from renown.reputation.periods import STEPS, Span, When
 from renown.reputation.summary import summary
 from renown.schema import SENTIMENTS, Flag
+from renown.sources.coverage import of_files
 from renown.sources.files.reading import File, files_in
 from renown.sources.files.times import check_zone
 from renown.spill import Spill
@@ -75,6 +77,23 @@ class Report:
         return in_frame(render_page(self.findings))
 
 
+def check_every(every: Every | None) -> None:
+    """Refuse an unknown step."""
+    if every not in (None, *STEPS):
+        raise InputError(f"every cannot be {every!r}. Choose {', '.join(STEPS)}.")
+
+
+def sentiment_model(choice: ModelChoice) -> Model:
+    """Load a model that reports can be made from."""
+    model = load_model(choice)
+    if not set(SENTIMENTS) <= set(model.classes):
+        raise InputError(
+            f"A report needs a model of {', '.join(SENTIMENTS)}; {model.name} gives "
+            f"{', '.join(model.classes) or 'a number'}. Choose another model, or use score."
+        )
+    return model
+
+
 def report(
     posts: Any,
     brands: Brands = None,
@@ -97,18 +116,16 @@ def report(
         Span.parse(since, until, zone),
         BrandChoice.parse(brands, assign_brand, reading),
     )
-    if every not in (None, *STEPS):
-        raise InputError(f"every cannot be {every!r}. Choose {', '.join(STEPS)}.")
+    check_every(every)
     if inputs and not choice.brands and not reading.brand_column:
         raise InputError(_NO_BRANDS)
-    scorer = load_model(model)
-    if not set(SENTIMENTS) <= set(scorer.classes):
-        raise InputError(
-            f"A report needs a model of {', '.join(SENTIMENTS)}; {scorer.name} gives "
-            f"{', '.join(scorer.classes)}. Choose another model, or use score."
-        )
+    scorer = sentiment_model(model)
     if isinstance(posts, Posts):
-        inputs = [Path(name) for name in posts["file"].unique()] if "file" in posts.columns else []
+        inputs = (
+            [Path(name) for name in posts["file"].drop_nulls().unique()]
+            if "file" in posts.columns
+            else []
+        )
         posts = (
             pl.concat([pl.DataFrame(posts.get_columns()), posts.set_aside], how="diagonal_relaxed")
             if posts.set_aside.height
@@ -125,7 +142,8 @@ def report(
             period=period,
             every=every,
             timezone=zone,
-            model=f"{scorer.name} {scorer.version}",
+            model=scorer.signature,
+            coverage=of_files(run.reading.posts.scan(), zone),
             notes=run.reading.notes.lines,
         )
     return Report(findings, inputs)

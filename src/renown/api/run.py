@@ -81,7 +81,7 @@ class Run:
 
     def posts(self) -> Iterator[pl.DataFrame]:
         """Yield the posts with their repeats settled, batch for batch as they were read."""
-        for batch in settle_repeats(self.reading.posts, self.reading.notes):
+        for batch in settle_repeats(self.reading.posts):
             yield (
                 batch.with_columns(brand=pl.lit(self._choice.brands[0].name))
                 if self._choice.assigned

@@ -19,9 +19,11 @@ def _clue(term: str) -> str:
 class Matcher:
     """Finds brands in the posts' text, or takes them from the posts' `brand` column."""
 
-    def __init__(self, brands: Sequence[Brand], stated: dict[str, str] | None = None) -> None:
+    def __init__(
+        self, brands: Sequence[Brand], stated: dict[str, str] | None = None, search: bool = True
+    ) -> None:
         self.brands = {brand.name: brand for brand in brands}
-        self._stated = stated
+        self._stated, self._search = stated or {}, search
         self._clues = pl.DataFrame(
             [(_clue(term), brand.name) for brand in brands for term in brand.terms],
             schema={"clue": pl.String, "brand": pl.String},
@@ -29,7 +31,9 @@ class Matcher:
         )
 
     @classmethod
-    def from_column(cls, values: Iterable[str], brands: Sequence[Brand]) -> "Matcher":
+    def from_column(
+        cls, values: Iterable[str], brands: Sequence[Brand], search: bool = False
+    ) -> "Matcher":
         """Read a column's values as `brands` or, if none are given, as brands of their own."""
         known = {same_name(term): brand for brand in brands for term in brand.terms}
         stated = {}
@@ -38,23 +42,31 @@ class Matcher:
                 known.setdefault(same_name(value), Brand(value.strip()[:200]))
             if brand := known.get(same_name(value)):
                 stated[value] = brand.name
-        return cls(brands or list(known.values()), stated)
+        return cls(brands or list(known.values()), stated, search)
+
+    @classmethod
+    def for_posts(cls, posts: pl.DataFrame, brands: Sequence[Brand]) -> "Matcher":
+        """Take the brand of those posts that state one, and search the text of the rest."""
+        return cls.from_column(posts["brand"].drop_nulls().unique(), brands, search=True)
 
     def pair(self, posts: pl.DataFrame) -> pl.DataFrame:
         """Return the posts in order, once for each of their brands or once with a null brand."""
-        if self._stated is not None:
-            names = pl.col("brand").replace_strict(
-                self._stated, default=None, return_dtype=pl.String
-            )
-            return posts.with_columns(names)
-        numbered = posts.drop("brand").with_row_index("at")
-        paired = numbered.join(
-            self._found(posts["text"]), on="at", how="left", maintain_order="left_right"
+        stated = pl.col("brand").replace_strict(self._stated, default=None, return_dtype=pl.String)
+        if not self._search or not posts["brand"].null_count():
+            return posts.with_columns(stated)
+        found = self.find(posts["text"].set(posts["brand"].is_not_null(), None)).rename(
+            {"brand": "found"}
         )
-        return paired.drop("at")
+        paired = posts.with_row_index("at").join(
+            found, on="at", how="left", maintain_order="left_right"
+        )
+        return paired.with_columns(stated.fill_null(pl.col("found"))).drop("at", "found")
 
-    def _found(self, texts: pl.Series) -> pl.DataFrame:
-        """Search for all brands' clues in one pass, then check each brand only where one is."""
+    def find(self, texts: pl.Series) -> pl.DataFrame:
+        """Return `at` and `brand` for each brand that a text names.
+
+        All brands' clues are sought in one pass, and each brand is then checked only where one is.
+        """
         plain = {form: letter for letter, forms in accented_letters().items() for form in forms}
         plain |= dict.fromkeys(map(chr, range(0x300, 0x370)), "")
         clues = pl.lit(texts).str.to_lowercase().str.replace_many(plain)

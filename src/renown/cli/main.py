@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from renown import __version__
-from renown.cli import learning, mining, posts
+from renown.cli import learning, mining, posts, workspace
 from renown.errors import InputError, RenownError
 from renown.notes import log, printable
 
@@ -22,6 +22,14 @@ app = App(
 )
 app.command(posts.report)
 app.command(posts.score)
+for command in (
+    workspace.init,
+    workspace.add,
+    workspace.collect,
+    workspace.export,
+    workspace.forget,
+):
+    app.command(command)
 app.command(mining.mine)
 app.command(learning.train)
 app.command(learning.evaluate)

@@ -1,14 +1,17 @@
 """`renown report` and `renown score`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import renown
 from renown.cli.shared import (
     DEFAULT_BRANDS,
     DEFAULT_READING,
     DEFAULT_SETTINGS,
+    HERE,
     BrandOptions,
+    Folder,
     ModelName,
     ModelSettings,
     Output,
@@ -16,6 +19,7 @@ from renown.cli.shared import (
     corpus_for,
     progress_bar,
 )
+from renown.errors import InputError
 from renown.notes import log, spoken_counts
 from renown.options import Every
 
@@ -26,8 +30,9 @@ def report(
     since: str | None = None,
     until: str | None = None,
     every: Every | None = None,
+    workspace: Folder = HERE,
     brands: BrandOptions = DEFAULT_BRANDS,
-    model: ModelName = "accurate",
+    model: ModelName = None,
     settings: ModelSettings = DEFAULT_SETTINGS,
     reading: Reading = DEFAULT_READING,
 ) -> None:
@@ -36,7 +41,7 @@ def report(
     Parameters
     ----------
     files
-        Files of posts, or - for standard input.
+        Files of posts, or - for standard input. With none, the workspace is read.
     output
         The report to write: .html, .xlsx or .json.
     since
@@ -47,19 +52,33 @@ def report(
         The step of the trend. By default it is chosen to fit.
     """
     from renown.api.reporting import FORMATS
+    from renown.views.output import check_output
 
-    corpus_for(files, output, FORMATS)
+    check_output(output, FORMATS, files)
+    period: dict[str, Any] = {"since": since, "until": until, "every": every}
     with progress_bar() as progress:
-        result = renown.report(
-            files,
-            since=since,
-            until=until,
-            every=every,
-            progress=progress,
-            model=settings.load(model),
-            **asdict(brands),
-            **asdict(reading),
-        )
+        if files:
+            scorer = settings.load(model or "accurate")
+            result = renown.report(
+                files,
+                model=scorer,
+                progress=progress,
+                **period,
+                **asdict(brands),
+                **asdict(reading),
+            )
+        elif (
+            brands.assign_brand
+            or settings != DEFAULT_SETTINGS
+            or replace(reading, timezone=None) != DEFAULT_READING
+        ):
+            raise InputError(
+                "Those options are for files. Name a file of posts, or leave them out to report on the workspace."
+            )
+        else:
+            result = renown.Workspace(workspace).report(
+                brands.brands, model=model, timezone=reading.timezone, progress=progress, **period
+            )
     result.save(output)
     rows = result.findings.rows
     aside = f"; set aside: {spoken_counts(rows.set_aside)}" if rows.set_aside else ""
@@ -71,7 +90,7 @@ def score(
     *files: Path,
     output: Output,
     brands: BrandOptions = DEFAULT_BRANDS,
-    model: ModelName = "accurate",
+    model: ModelName = None,
     settings: ModelSettings = DEFAULT_SETTINGS,
     reading: Reading = DEFAULT_READING,
 ) -> None:
@@ -89,7 +108,7 @@ def score(
             corpus_for(files, None),
             output,
             progress=progress,
-            model=settings.load(model),
+            model=settings.load(model or "accurate"),
             **asdict(brands),
             **asdict(reading),
         )

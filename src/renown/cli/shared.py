@@ -75,8 +75,15 @@ class BrandOptions:
     """Take every post to be about this brand, as in a file of reviews."""
 
 
+HERE = Path()
+Folder = Annotated[
+    Path, Parameter(show_default=False, help="The workspace's folder; by default, this one.")
+]
 ModelName = Annotated[
-    str, Parameter(group="Model", help="accurate, fast, bayes, lexicon, or a model's folder.")
+    str | None,
+    Parameter(
+        group="Model", help="accurate (the default), fast, bayes, lexicon, or a model's folder."
+    ),
 ]
 DEFAULT_READING, DEFAULT_TERMS = ReadOptions(), TermOptions()
 DEFAULT_SETTINGS, DEFAULT_BRANDS = ModelSettings(), BrandOptions()

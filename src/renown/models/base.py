@@ -40,6 +40,11 @@ class Model(ABC):
     label_weights: tuple[float, ...] | None = None
     """Each probability is multiplied by its weight before the largest is taken as the label."""
 
+    @property
+    def signature(self) -> str:
+        """Return the name and version, which change whenever the scores could."""
+        return f"{self.name} {self.version}"
+
     @abstractmethod
     def predict(self, texts: pl.Series) -> np.ndarray:
         """Return a row of probabilities per text, whatever texts come with it; none is null."""

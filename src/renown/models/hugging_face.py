@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -82,7 +83,10 @@ class HuggingFace(Model):
     languages = ()
 
     def __init__(self, folder: Path, gpu: bool = False) -> None:
-        self.name, self.version = folder.resolve().name, "folder"
+        files = sorted(
+            (p.name, p.stat().st_size, p.stat().st_mtime) for p in folder.iterdir() if p.is_file()
+        )
+        self.name, self.version = folder.resolve().name, f"{zlib.crc32(repr(files).encode()):08x}"
         graphs = sorted(folder.glob("**/*.onnx"), key=lambda path: (len(path.name), path))
         try:
             config = json.loads((folder / "config.json").read_text("utf-8"))

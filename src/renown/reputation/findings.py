@@ -1,5 +1,6 @@
 """Everything that a report says, worked out once from a lazy frame of mentions."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -62,10 +63,15 @@ class Findings:
     notes: list[str]
 
 
-def account(mentions: pl.LazyFrame) -> RowAccount:
+def account(mentions: pl.LazyFrame, not_stored: Mapping[str, int]) -> RowAccount:
     """Count each row once, however many brands it names."""
-    rows = mentions.group_by("flag").agg(pl.col("row").n_unique()).collect(engine="streaming")
-    counts = dict(rows.rows())
+    # A post about a chosen brand and another is not one with no brand.
+    flags = (
+        mentions.select("row", "flag")
+        .sort(pl.col("flag").eq_missing(Flag.NO_BRAND))
+        .unique("row", keep="first")
+    )
+    counts = Counter(dict(flags.group_by("flag").len().collect().rows())) + Counter(not_stored)
     set_aside = {flag.value: counts[flag] for flag in Flag if flag in counts}
     return RowAccount(sum(counts.values()), set_aside, counts.get(None, 0))
 
@@ -86,14 +92,24 @@ def find(
     timezone: str,
     model: str,
     notes: list[str],
+    coverage: pl.DataFrame,
+    not_stored: Mapping[str, int] | None = None,
 ) -> Findings:
     """Work out the findings for a period. Earlier mentions serve only for comparison."""
     flag = pl.col("flag")
+    is_other = ~pl.col("brand").is_in(list(brands))
+    mentions = mentions.with_columns(
+        flag=pl.when(is_other & ~flag.is_in(NOT_POSTS).fill_null(False))
+        .then(Flag.NO_BRAND.expr)
+        .otherwise(flag),
+        brand=pl.when(~is_other).then("brand"),
+    )
     is_aside = flag.is_in([*NOT_POSTS, Flag.NO_BRAND]).fill_null(False)
     rows = account(
         mentions.with_columns(
             flag=pl.when(is_aside | period.holds()).then(flag).otherwise(Flag.OUTSIDE_PERIOD.expr)
-        )
+        ),
+        not_stored or {},
     )
     branded = mentions.drop_nulls("brand")
     inside = branded.filter(period.holds())
@@ -127,7 +143,7 @@ def find(
         brands=overall.with_columns(columns("share_of_voice", voice)).join(
             stars, on="brand", how="left", maintain_order="left"
         ),
-        timeline=_timeline(branded, overall, period, every, timezone),
+        timeline=_timeline(branded, overall, period, every, timezone, coverage),
         words=voices.telling_words(opinions, brands, dict(overall.select("brand", "posts").rows())),
         posts=voices.telling_posts(opinions).with_columns(
             pl.col("created_at").dt.convert_time_zone(timezone)
@@ -166,7 +182,12 @@ def no_match(brands: list[str], reasons: str) -> str:
 
 
 def _timeline(
-    branded: pl.LazyFrame, overall: pl.DataFrame, period: Span, every: Every | None, zone: str
+    branded: pl.LazyFrame,
+    overall: pl.DataFrame,
+    period: Span,
+    every: Every | None,
+    zone: str,
+    coverage: pl.DataFrame,
 ) -> Timeline | None:
     inside = branded.filter(period.holds(), IS_ATTENTION)
     covered, available = time_range(inside, zone), time_range(branded, zone)
@@ -180,7 +201,7 @@ def _timeline(
         *covered,
         every=every,
         undated=undated.collect().item(),
-        trend=trend(inside, names, periods(*covered, every, names.height)),
+        trend=trend(inside, names, periods(*covered, every, names.height), coverage),
         spans=spans,
-        comparison=comparison(branded, names, *spans) if spans else None,
+        comparison=comparison(branded, names, *spans, coverage) if spans else None,
     )

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import polars as pl
+
 from renown.reputation.findings import Findings, Timeline
 from renown.reputation.periods import spoken
 from renown.reputation.totals import interval
@@ -54,11 +56,15 @@ def _movement(name: str, timeline: Timeline | None) -> str:
         period = "earlier" if row["posts"] else "latest"
         return f" It has no opinions to compare in the {period} period."
     now, then = points(row["net"]), points(row["net_before"])
-    posts = f"posts went from {row['volume_before']:,} to {row['volume']:,}"
+    posts = (
+        ""
+        if row["volume"] is None
+        else f", and posts went from {row['volume_before']:,} to {row['volume']:,}"
+    )
     if row["clear"]:
         moved = "rose" if row["change"] > 0 else "fell"
-        return f" In the latest period it {moved} from {then} to {now}, and {posts}."
-    return f" In the latest period it did not clearly move ({then}, then {now}), and {posts}."
+        return f" In the latest period it {moved} from {then} to {now}{posts}."
+    return f" In the latest period it did not clearly move ({then}, then {now}){posts}."
 
 
 def _ranking(findings: Findings) -> list[str]:
@@ -95,9 +101,17 @@ def summary(findings: Findings) -> list[str]:
     ]
     if timeline is None:
         lines.append("The posts have no times, so there is no trend.")
+    elif timeline.comparison is not None and not timeline.comparison["sources"][0]:
+        lines.append(
+            "No source covers both the latest period and the one before, so they are not compared."
+        )
     elif timeline.spans:
         latest, before = (
             spoken(span.start, span.end) for span in timeline.spans if span.start and span.end
         )
         lines.append(f"The latest period, {latest}, is compared with {before}.")
+    if timeline and timeline.trend.filter(pl.col("sources") > 0)["sources"].n_unique() > 1:
+        lines.append(
+            "The sources change along the way; periods are compared only on those that cover both."
+        )
     return lines

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import polars as pl
 
 from renown import limits
@@ -9,15 +10,17 @@ from renown.errors import InputError
 from renown.options import Every
 from renown.reputation.periods import STEPS, Span
 from renown.reputation.totals import interval, measured, totals
+from renown.sources.coverage import covered
 from renown.sources.files.times import to_utc
 from renown.stats.intervals import columns, difference
 
+_WHOLE = 0.95
 THIN = 30
 """A figure from fewer opinions than this is shown as uncertain."""
 
 
 def periods(first: datetime, last: datetime, every: Every, brands: int) -> pl.Series:
-    """Return the start of every period from the first post to the last, in their time zone."""
+    """Return the edges of every period from the first post to the last, in their time zone."""
     hours = {"hour": 1, "day": 24, "week": 168, "month": 730}[every]
     points = int((last - first) / timedelta(hours=hours)) * brands
     if points > limits.TREND_POINTS:
@@ -27,34 +30,58 @@ def periods(first: datetime, last: datetime, every: Every, brands: int) -> pl.Se
         )
     if every == "hour":
         start = first.replace(minute=0, second=0, microsecond=0).astimezone(UTC)
-        starts = pl.datetime_range(start, last.astimezone(UTC), "1h")
+        starts = pl.datetime_range(start, last.astimezone(UTC) + timedelta(hours=1), "1h")
     else:  # days are counted on the wall clock, whose midnight a clock change may skip
         ends = pl.Series([first.date(), last.date()]).dt.truncate(STEPS[every])
-        starts = to_utc(pl.datetime_range(ends[0], ends[1], STEPS[every]), str(first.tzinfo))
+        starts = to_utc(
+            pl.datetime_range(ends[0], ends.dt.offset_by(STEPS[every])[1], STEPS[every]),
+            str(first.tzinfo),
+        )
     return pl.select(period=starts.dt.convert_time_zone(str(first.tzinfo))).to_series()
 
 
-def trend(mentions: pl.LazyFrame, brands: pl.DataFrame, starts: pl.Series) -> pl.DataFrame:
-    """Return a row for each brand and period. A period with no opinions has null measures."""
+def trend(
+    mentions: pl.LazyFrame, brands: pl.DataFrame, edges: pl.Series, coverage: pl.DataFrame
+) -> pl.DataFrame:
+    """Return a row for each brand and period. A period with no opinions has null measures.
+
+    `sources` counts those that cover some of a period, and it is `complete` if every source that
+    was running covers nearly all of it. In a hole between sources, `volume` is null.
+    """
 
     def period_of(times: pl.Series) -> pl.Series:
-        return starts.gather(starts.dt.epoch().search_sorted(times.dt.epoch(), "right") - 1)
+        return edges.gather(edges.dt.epoch().search_sorted(times.dt.epoch(), "right") - 1)
 
-    period = pl.col("created_at").map_batches(period_of, starts.dtype, is_elementwise=True)
+    period = pl.col("created_at").map_batches(period_of, edges.dtype, is_elementwise=True)
     counted = totals(mentions.drop_nulls("created_at"), "brand", period.alias("period"))
-    grid = brands.join(starts.to_frame(), how="cross", maintain_order="left_right")
+    shares = np.array([*covered(coverage, edges).values()]).reshape(-1, len(edges) - 1)
+    sources = (shares > 0).sum(axis=0)
+    steps = (
+        edges[:-1]
+        .to_frame()
+        .with_columns(sources=sources, complete=(sources > 0) & ~(shares < _WHOLE).any(axis=0))
+    )
+    grid = brands.join(steps, how="cross", maintain_order="left_right")
     table = measured(grid.join(counted, on=["brand", "period"], how="left", maintain_order="left"))
-    return table.with_columns(thin=pl.col("posts") < THIN)
+    is_known = (pl.col("sources") > 0) | (pl.col("volume") > 0)
+    return table.with_columns(pl.when(is_known).then("volume"), thin=pl.col("posts") < THIN)
 
 
 def comparison(
-    mentions: pl.LazyFrame, brands: pl.DataFrame, latest: Span, before: Span
+    mentions: pl.LazyFrame, brands: pl.DataFrame, latest: Span, before: Span, coverage: pl.DataFrame
 ) -> pl.DataFrame:
-    """Return each brand's net sentiment in two spans, and the change with its interval."""
+    """Return each brand's net sentiment in two spans, and the change with its interval.
+
+    Only sources that cover half of both spans count, so a new source is never read as a change;
+    and volumes are given only if those cover nearly all of both.
+    """
+    edges = [edge for edge in (before.start, before.end, latest.end) if edge]
+    shares = {name: own.min() for name, own in covered(coverage, edges).items() if own.min() >= 0.5}
+    steady = mentions.filter(pl.col("source").is_in(list(shares)))
     now, then = (
         measured(
             brands.join(
-                totals(mentions.filter(span.holds()), "brand"),
+                totals(steady.filter(span.holds()), "brand"),
                 on="brand",
                 how="left",
                 maintain_order="left",
@@ -62,12 +89,13 @@ def comparison(
         )
         for span in (latest, before)
     )
-    shown = ["volume", "posts", "net"]
+    is_whole = bool(min(shares.values(), default=0) >= _WHOLE)
+    shown = [pl.when(is_whole).then("volume"), *map(pl.col, ("posts", "net"))]
     change = columns("change", difference(interval(now, "net"), interval(then, "net")))
     return (
         now.select("brand", *shown)
-        .hstack(then.select(pl.col(shown).name.suffix("_before")))
-        .with_columns(change)
+        .hstack(then.select(shown).select(pl.all().name.suffix("_before")))
+        .with_columns(*change, sources=len(shares))
         .with_columns(
             clear=((pl.col("change_low") > 0) | (pl.col("change_high") < 0)).fill_null(False)
         )

@@ -9,7 +9,7 @@ from renown.pipeline import marked
 from renown.schema import chance
 from renown.stats.keyness import keyness
 from renown.text.lists import word_list
-from renown.text.patterns import HANDLE, LINK, REPOST
+from renown.text.patterns import HANDLE, LINK, reposted_author
 from renown.text.terms import MARK
 
 SIDES = ["negative", "positive"]
@@ -134,8 +134,7 @@ def telling_posts(opinions: pl.LazyFrame) -> pl.DataFrame:
 
 def _speaker() -> pl.Expr:
     """Return who holds the opinion: for a repost, the account that it quotes."""
-    quoted = pl.col("text").str.extract(REPOST, 0).str.slice(4).str.strip_chars_end(": \n")
-    return pl.coalesce(quoted, "author").alias("author")
+    return pl.coalesce(reposted_author(pl.col("text")), "author").alias("author")
 
 
 def top_authors(opinions: pl.LazyFrame) -> pl.DataFrame:

@@ -38,3 +38,8 @@ def bare(text: pl.Expr) -> pl.Expr:
         .str.to_lowercase()
         .str.replace_all(r"[\s\p{P}]+", "")
     )
+
+
+def reposted_author(text: pl.Expr) -> pl.Expr:
+    """Return the account that a repost quotes, or null if the text is no repost."""
+    return text.str.extract(REPOST, 0).str.slice(4).str.strip_chars_end(": \n")

@@ -155,6 +155,28 @@ def _timed(trend: pl.DataFrame, every: Every, *keep: str) -> tuple[pl.DataFrame,
     return rows, time, {"field": "when", "title": every.title()}
 
 
+def _source_changes(trend: pl.DataFrame, time: Spec) -> list[Spec]:
+    """Mark the periods in which the number of sources changes."""
+    steps = trend.filter(pl.col("sources") > 0).unique("period").sort("period")
+    changes = steps.filter(pl.col("sources").diff() != 0).select(
+        at=pl.col("period").dt.replace_time_zone(None).dt.epoch("ms")
+    )
+    rule = {"type": "rule", "strokeDash": [3, 3], "color": _MUTED}
+    name = {
+        "type": "text",
+        "text": "sources change",
+        "y": 0,
+        "dy": -6,
+        "fontSize": 11,
+        "color": _MUTED,
+    }
+    return [
+        {"data": {"values": rows.to_dicts()}, "mark": mark, "encoding": {"x": time}}
+        for rows, mark in ((changes, rule), (changes.head(1), name))
+        if rows.height
+    ]
+
+
 def _brand_colour(names: list[str], legend: bool) -> Spec:
     scale = {"domain": names, "range": PALETTE}
     return {"field": "brand", "scale": scale} | ({} if legend else {"legend": None})
@@ -189,6 +211,7 @@ def net_trend(trend: pl.DataFrame, every: Every, names: list[str]) -> Spec:
                 "encoding": bounds,
             },
             _zero("y"),
+            *_source_changes(trend, time),
             only("datum.alone", {"type": "rule", "opacity": 0.3, "strokeWidth": 3}, bounds),
             {
                 "mark": {"type": "line", "strokeWidth": 1.8, **broken},
@@ -206,19 +229,9 @@ def net_trend(trend: pl.DataFrame, every: Every, names: list[str]) -> Spec:
 
 def volume_trend(trend: pl.DataFrame, every: Every, names: list[str]) -> Spec:
     """Draw the number of posts through time: bars for one brand, lines for several."""
-    rows, time, when = _timed(trend, every, "volume")
+    rows, time, when = _timed(trend, every, "volume", "complete")
     several, periods = trend["brand"].n_unique() > 1, trend["period"].n_unique()
-    mark: Spec = {"type": "bar", "width": {"expr": f"clamp(0.7 * width / {periods}, 1, 24)"}}
-    if several:
-        mark = {
-            "type": "line",
-            "strokeWidth": 1.8,
-            "point": {"size": 14},
-            "invalid": "break-paths-show-domains",
-        }
-    # A period in which no brand has a post is a hole in the data, not a fall to nothing.
-    rows = rows.with_columns(pl.when(pl.col("volume").sum().over("at") > 0).then("volume"))
-    encoding = {
+    encoding: Spec = {
         "x": time,
         "y": _number("volume", f"Posts each {every}", axis={"tickCount": 4, "tickMinStep": 1}),
         "color": _brand_colour(names, several),
@@ -228,7 +241,31 @@ def volume_trend(trend: pl.DataFrame, every: Every, names: list[str]) -> Spec:
             _number("volume", "Posts", format=","),
         ],
     }
-    return _chart(rows, 150, mark=mark, encoding=encoding)
+    # A period that the sources cover only in part is set off, so that it is not read as a fall.
+    if several:
+        whole = encoding | {"y": encoding["y"] | {"field": "whole"}}
+        rows = rows.with_columns(whole=pl.when("complete").then("volume"))
+        dots = {"type": "point", "size": 22, "fill": "white", "opacity": 0.5, "strokeWidth": 1}
+        layers = [
+            {"transform": [{"filter": "!datum.complete"}], "mark": dots, "encoding": encoding},
+            {
+                "mark": {
+                    "type": "line",
+                    "strokeWidth": 1.8,
+                    "point": {"size": 14},
+                    "invalid": "break-paths-show-domains",
+                },
+                "encoding": whole,
+            },
+        ]
+    else:
+        bar = {
+            "type": "bar",
+            "width": {"expr": f"clamp(0.7 * width / {periods}, 1, 24)"},
+            "opacity": {"expr": "datum.complete ? 1 : 0.25"},
+        }
+        layers = [{"mark": bar, "encoding": encoding}]
+    return _chart(rows, 150, layer=[*layers, *_source_changes(trend, time)])
 
 
 def bars(rows: pl.DataFrame, name: str, title: str, tone: str) -> Spec:

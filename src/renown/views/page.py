@@ -16,6 +16,7 @@ from renown.views.html import render
 DETAILED_BRANDS = 12
 _REASONS = {
     Flag.UNREADABLE: "A broken or cut-off record",
+    Flag.NOT_A_POST: "A notice or placeholder among the posts",
     Flag.NO_TEXT: "Nothing to read",
     Flag.TOO_LONG: "Over a million characters",
     Flag.DUPLICATE: "The same post, listed again",

@@ -1,0 +1,1 @@
+"""A workspace on disk: its settings, its database and the migrations between formats."""
