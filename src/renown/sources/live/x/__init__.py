@@ -1,0 +1,1 @@
+"""X: search and the filtered stream, under a spending cap."""
