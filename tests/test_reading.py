@@ -5,7 +5,7 @@ import gzip
 import io
 import json
 import zipfile
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import openpyxl
@@ -115,6 +115,31 @@ def test_a_total_row_is_no_post_and_spoils_no_column(write):
 
     assert posts["rating"].to_list() == [4, 2]
     assert posts.set_aside.select("flag", "rating").rows() == [("no text", None)]
+
+
+def test_a_repeated_header_is_no_post(write):
+    posts = renown.read(write([HEADER, ROWS[0], HEADER, ROWS[1]]))
+
+    assert (posts.height, posts.set_aside["flag"].to_list()) == (2, ["not a post"])
+
+
+def test_odd_columns_and_placeholder_years_stop_nothing():
+    rows = pl.DataFrame(
+        {
+            "*": 1,
+            "^a$": 2,
+            "raw": b"\xff",
+            "wait": timedelta(1),
+            "text": ["a", "b", "c"],
+            "date": ["2025-01-01", "2025-01-02", "9999-12-31"],
+        }
+    )
+
+    assert renown.read(rows)["created_at"].count() == 2
+
+
+def test_a_line_that_opens_with_a_bracket_is_not_json(write):
+    assert renown.read(write('["so" he said] Lumo\nsecond line\n', "a.txt")).height == 2
 
 
 def test_a_pandas_frame_is_read_like_a_file():
@@ -253,6 +278,7 @@ def test_a_post_over_the_limit_is_counted_and_the_rest_are_read(write):
         ("deep.json", '[{"text": "a", "b": ' + "[" * 101 + "]" * 101 + "}]", "100 levels"),
         ("deeper.json", "[" * 100_000, "100 levels"),
         ("empty.csv", "", "empty"),
+        ("blank.csv", "\n\n  \n", "empty"),
         ("header.csv", "id,text\n", "empty"),
         ("picture.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "binary"),
         ("cut.parquet", b"PAR1 and no more", "damaged"),

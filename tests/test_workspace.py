@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import polars as pl
@@ -13,7 +13,8 @@ import pytest
 
 import renown
 from renown.models.lexicon import Lexicon
-from renown.store import database
+from renown.sources.live.base import Post, Update
+from renown.store import collected, database
 
 BRANDS = ["Lumo=@lumo", "Kestrel Air"]
 RENOWN = [sys.executable, "-m", "renown"]
@@ -134,6 +135,20 @@ def test_a_new_source_is_not_a_change(workspace):
         brand["comparison"]["volume_before"],
     ) == ([], 70, 70)
     assert [period["sources"] for period in brand["trend"]] == [1] * 7 + [2] * 7
+
+
+def test_a_brand_that_a_live_source_did_not_look_for_has_a_gap(workspace):
+    times = [datetime(2025, 3, day, 12, tzinfo=UTC) for day in (1, 2, 3)]
+    posts = [Post(key=f"x:{t.day}", id="1", text=GOOD, created_at=t, network="X") for t in times]
+    with database.Database(Path("w/renown.db")) as db:
+        collected.follow(db, "x", ["Lumo"])
+        collected.apply(db, "x", Update(state={"at": 1}, posts=posts, covered=(times[0], times[2])))
+        collected.follow(db, "x", ["Lumo", "Kestrel Air"])
+
+    trend = workspace.report(every="day").trend
+
+    assert trend["volume"].to_list() == [1, 1, 1, None, None, None]
+    assert trend["complete"].to_list()[:3] == [False, True, False]
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,9 @@ def to_mentions(
     """
     if not model.thread_rows or 2 * posts.height <= model.thread_rows:
         return _mentions(posts, matcher, model, whole)
-    jobs = 2 * -(-posts.height // (2 * model.thread_rows))
+    # Every job compiles each brand's patterns anew, so many brands call for few, large jobs.
+    size = model.thread_rows * (1 + len(matcher.brands) // 10 if matcher else 1)
+    jobs = 2 * -(-posts.height // (2 * size))
     parts = posts.iter_slices(-(-posts.height // jobs))
     return pl.concat(on_all_cores(lambda part: _mentions(part, matcher, model, whole), parts))
 

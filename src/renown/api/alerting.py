@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -46,18 +47,10 @@ def _deliver(db: Database, rule: AlertRule, event: Event, target: str) -> None:
     which = (rule.identity, event.brand, target)
     if db.query("SELECT 1 FROM alerts WHERE rule = ? AND brand = ? AND target = ?", *which).height:
         return
-    if url := os.environ.get(target):
-        if send(event, url):
-            db.run(
-                "INSERT INTO alerts VALUES (?, ?, ?, ?)",
-                *which,
-                int(datetime.now(UTC).timestamp() * 1e6),
-            )
-            log.info("Alert sent to %s. %s", target, event.sentence)
-            return
-    log.warning(
-        "Alert not sent, as %s %s. %s",
-        target,
-        "could not be reached or is no Apprise URL" if url else "is not set",
-        event.sentence,
-    )
+    url = os.environ.get(target)
+    if url and send(event, url):
+        db.run("INSERT INTO alerts VALUES (?, ?, ?, ?)", *which, time.time_ns() // 1000)
+        log.info("Alert sent to %s. %s", target, event.sentence)
+    else:
+        reason = "could not be reached or is no Apprise URL" if url else "is not set"
+        log.warning("Alert not sent, as %s %s. %s", target, reason, event.sentence)

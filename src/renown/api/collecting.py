@@ -89,6 +89,7 @@ def follow(
         added = 0
         try:
             with Database(path) as db:
+                collected.follow(db, name, [brand.name for brand in brands])
                 context = _Context(db, name, source.kind, brands, once, halt)
                 for update in source.updates(context):
                     added += collected.apply(db, name, update)

@@ -18,6 +18,7 @@ from renown.options import Every
 from renown.reputation.findings import Findings, find, time_range
 from renown.reputation.periods import STEPS, Span, When
 from renown.reputation.summary import summary
+from renown.reputation.trend import periods
 from renown.schema import SENTIMENTS, Flag
 from renown.sources.coverage import of_files
 from renown.sources.files.reading import File, files_in
@@ -135,6 +136,10 @@ def report(
         if run.matcher is None:
             raise InputError(_NO_BRANDS)
         check_count(len(run.matcher.brands))
+        if every and (times := time_range(run.reading.posts.scan().filter(period.holds()), zone)):
+            periods(
+                *times, every, len(run.matcher.brands)
+            )  # refuses too long a trend before scoring
         mentions = Spill(run.mentions(_needed(run, period, zone), scorer, progress), run.scratch)
         findings = find(
             mentions.scan(),
@@ -143,7 +148,7 @@ def report(
             every=every,
             timezone=zone,
             model=scorer.signature,
-            coverage=of_files(run.reading.posts.scan(), zone),
+            coverage=[(list(run.matcher.brands), of_files(run.reading.posts.scan(), zone))],
             notes=run.reading.notes.lines,
         )
     return Report(findings, inputs)

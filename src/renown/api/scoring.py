@@ -86,7 +86,7 @@ def score_files(
         if path.suffix.lower() == ".xlsx":
             from renown.views.sheets import check_fits, longest_cell
 
-            check_fits(run.reading.posts.height, max(map(longest_cell, run.reading.posts)))
+            check_fits(run.reading.posts.height, max(map(longest_cell, run.reading.own_rows())))
         write_table(_scored_rows(run, scorer, progress, whole=not choice.brands), path)
 
 

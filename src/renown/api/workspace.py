@@ -318,7 +318,7 @@ class Workspace:
                 timezone=zone,
                 model=self._model(self.settings).signature,
                 notes=[],
-                coverage=collected.coverage(db),
+                coverage=collected.coverage_by_brand(db, list(chosen)),
                 not_stored=posts.not_stored(db),
             )
         return Report(findings, [self.folder / SETTINGS, self.folder / DATABASE])

@@ -1,7 +1,7 @@
 """Everything that a report says, worked out once from a lazy frame of mentions."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -19,6 +19,8 @@ from renown.reputation.trend import comparison, periods, trend
 from renown.schema import NOT_POSTS, Flag
 from renown.stats.intervals import columns, share
 
+Coverage = list[tuple[list[str], pl.DataFrame]]
+"""Groups of brands, each with the stretches of time that sources cover for them."""
 _NETWORKS = 12
 _SPELLED = {name.title(): name for name in ("YouTube", "TikTok", "LinkedIn", "WhatsApp", "RSS")}
 
@@ -92,7 +94,7 @@ def find(
     timezone: str,
     model: str,
     notes: list[str],
-    coverage: pl.DataFrame,
+    coverage: Coverage,
     not_stored: Mapping[str, int] | None = None,
 ) -> Findings:
     """Work out the findings for a period. Earlier mentions serve only for comparison."""
@@ -187,7 +189,7 @@ def _timeline(
     period: Span,
     every: Every | None,
     zone: str,
-    coverage: pl.DataFrame,
+    coverage: Coverage,
 ) -> Timeline | None:
     inside = branded.filter(period.holds(), IS_ATTENTION)
     covered, available = time_range(inside, zone), time_range(branded, zone)
@@ -197,11 +199,19 @@ def _timeline(
     every = every or choose_step(*covered, int(overall["posts"].sum()) / names.height)
     spans = compared(period, *covered, available[0])
     undated = inside.filter(pl.col("created_at").is_null()).select(pl.col("row").n_unique())
+    edges = periods(*covered, every, names.height)
+    groups = [(pl.DataFrame({"brand": group}), stretches) for group, stretches in coverage]
+
+    def in_order(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
+        return names.join(pl.concat(tables), on="brand", maintain_order="left_right")
+
     return Timeline(
         *covered,
         every=every,
         undated=undated.collect().item(),
-        trend=trend(inside, names, periods(*covered, every, names.height), coverage),
+        trend=in_order(trend(inside, group, edges, own) for group, own in groups),
         spans=spans,
-        comparison=comparison(branded, names, *spans, coverage) if spans else None,
+        comparison=in_order(comparison(branded, group, *spans, own) for group, own in groups)
+        if spans
+        else None,
     )

@@ -101,7 +101,7 @@ def summary(findings: Findings) -> list[str]:
     ]
     if timeline is None:
         lines.append("The posts have no times, so there is no trend.")
-    elif timeline.comparison is not None and not timeline.comparison["sources"][0]:
+    elif timeline.comparison is not None and not timeline.comparison["sources"].sum():
         lines.append(
             "No source covers both the latest period and the one before, so they are not compared."
         )

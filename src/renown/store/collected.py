@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from renown import limits
-from renown.schema import POSTS, Flag
+from renown.schema import POSTS, UTC_TIME, Flag
 from renown.sources.coverage import COVERAGE
 from renown.sources.live.base import Post, Update
 from renown.store import forgetting, posts
@@ -77,6 +77,11 @@ def _store(db: Database, source: str, update: Update) -> int:
     replaced = db.each(
         "DELETE FROM posts WHERE key = ? AND text IS NOT ?", edits.select("key", "text")
     )
+    counts = edits.select("engagement", "reposts", "key")
+    db.each(
+        "UPDATE posts SET engagement = ifnull(?, engagement), reposts = ifnull(?, reposts) WHERE key = ?",
+        counts,
+    )
     seen = pl.concat([edits, _frame(update.posts, source)])
     added = posts.insert(db, seen)[posts.ADDED]
     db.each(
@@ -102,6 +107,47 @@ def cover(db: Database, source: str, start: datetime, end: datetime) -> None:
 def coverage(db: Database) -> pl.DataFrame:
     """Return every source's covered stretches."""
     return db.query("SELECT * FROM coverage ORDER BY source, start").cast(COVERAGE)
+
+
+def follow(db: Database, source: str, brands: Sequence[str]) -> None:
+    """Record from when a source looks for each brand: always for its first, and now for new ones."""
+    with db.writing():
+        since = _now() * bool(cursor(db, source))
+        db.run(
+            "DELETE FROM followed WHERE source = ? AND brand NOT IN (SELECT value FROM json_each(?))",
+            source,
+            _as_json(brands),
+        )
+        db.run(
+            "INSERT OR IGNORE INTO followed SELECT ?, value, ? FROM json_each(?)",
+            source,
+            since,
+            _as_json(brands),
+        )
+
+
+def coverage_by_brand(db: Database, brands: Sequence[str]) -> list[tuple[list[str], pl.DataFrame]]:
+    """Group the brands by what covers them: a live source does only from when it looked for them."""
+    since = {
+        (source, brand): time for source, brand, time in db.query("SELECT * FROM followed").rows()
+    }
+    live, whole = sorted({source for source, _ in since}), coverage(db)
+    groups: dict[tuple[int | None, ...], list[str]] = {}
+    for brand in brands:
+        groups.setdefault(tuple(since.get((source, brand)) for source in live), []).append(brand)
+
+    def clipped(starts: tuple[int | None, ...]) -> pl.DataFrame:
+        begins = (
+            pl.col("source").replace_strict(live, starts, default=0, return_dtype=pl.Int64)
+            if live
+            else pl.lit(0)
+        )
+        rows = whole.with_columns(begins=begins.cast(UTC_TIME)).filter(
+            pl.col("begins") < pl.col("end")
+        )
+        return rows.select("source", start=pl.max_horizontal("start", "begins"), end="end")
+
+    return [(names, clipped(starts)) for starts, names in groups.items()]
 
 
 def cursor(db: Database, source: str) -> dict[str, Any]:

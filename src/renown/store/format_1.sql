@@ -69,6 +69,13 @@ CREATE TABLE coverage (
 
 CREATE INDEX coverage_by_end ON coverage (source, end);
 
+CREATE TABLE followed (
+    source TEXT NOT NULL,
+    brand TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    PRIMARY KEY (source, brand)
+);
+
 CREATE TABLE cursors (
     source TEXT PRIMARY KEY,
     state TEXT NOT NULL

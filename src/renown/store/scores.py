@@ -89,7 +89,7 @@ def between(db: Database, first: int, last: int) -> pl.DataFrame:
         first,
         last,
     )
-    rows = rows.cast({"brand": pl.String, **SCORE})  # type: ignore[arg-type]
+    rows = rows.cast(pl.Schema({"brand": pl.String, **SCORE}))
     return rows.with_columns(
         pl.when(pl.col("label") != "").then(name).alias(name) for name in SCORE
     )

@@ -157,9 +157,12 @@ def _timed(trend: pl.DataFrame, every: Every, *keep: str) -> tuple[pl.DataFrame,
 
 def _source_changes(trend: pl.DataFrame, time: Spec) -> list[Spec]:
     """Mark the periods in which the number of sources changes."""
-    steps = trend.filter(pl.col("sources") > 0).unique("period").sort("period")
-    changes = steps.filter(pl.col("sources").diff() != 0).select(
-        at=pl.col("period").dt.replace_time_zone(None).dt.epoch("ms")
+    steps = trend.filter(pl.col("sources") > 0)
+    changes = (
+        steps.filter(pl.col("sources").diff().over("brand") != 0)
+        .unique("period")
+        .sort("period")
+        .select(at=pl.col("period").dt.replace_time_zone(None).dt.epoch("ms"))
     )
     rule = {"type": "rule", "strokeDash": [3, 3], "color": _MUTED}
     name = {

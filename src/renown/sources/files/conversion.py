@@ -17,6 +17,8 @@ from renown.text.patterns import REPOST, readable
 
 MISSING = ["", "nan", "NaN", "null", "NULL", "None", "N/A", "n/a", "NA", "#N/A", "-", "[deleted]"]
 
+_YEARS = (1901, 2199)  # others are placeholders for "unknown" or "never"
+
 
 @dataclass
 class Conversion:
@@ -61,7 +63,8 @@ class Conversion:
             clock = self.cells(rows, "clock").cast(pl.String).str.replace(r"^1899-\S+ ", "")
             joinable = ~day.str.contains(":", literal=True) & clock.is_not_null()
             times = (day + " " + clock).zip_with(joinable, times.cast(pl.String))
-        return read_times(times, self.zone, self.order)
+        times = read_times(times, self.zone, self.order)
+        return times.set(~times.dt.year().is_between(*_YEARS), None)
 
     def posts(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Return a post for each row."""
@@ -74,6 +77,13 @@ class Conversion:
 
         text, times = pl.lit(self._text(rows)), self._times(rows)
         rating = pl.lit(read_numbers(self.cells(rows, "rating")))
+        # Files joined end to end repeat their header.
+        named = [
+            pl.lit(rows[name]).cast(pl.String) == name
+            for names in self.columns.values()
+            for name in names
+        ]
+        is_header = pl.all_horizontal(named[:3]) & (len(named) > 1)
         too_long = text.str.len_chars() > limits.TEXT_CHARACTERS
         reactions = [
             count(role) for role in ("engagement", "likes", "replies") if role in self.columns
@@ -102,7 +112,7 @@ class Conversion:
             line=LINE,
             flag=pl.when(BROKEN)
             .then(Flag.UNREADABLE.expr)
-            .when(text.is_null() & pl.lit(times).is_null() & bool(self.layout.name))
+            .when(is_header | (text.is_null() & pl.lit(times).is_null() & bool(self.layout.name)))
             .then(Flag.NOT_A_POST.expr)
             .when(text.is_null())
             .then(Flag.NO_TEXT.expr)

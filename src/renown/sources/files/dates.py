@@ -73,7 +73,7 @@ def choose_order(spelled: list[str], where: str, known: DateOrder | None = None)
             f"{where} mixes day-first and month-first dates, such as {usual!r} and {odd!r}. "
             "Make them agree, or pass --date-order dmy or mdy to read only one kind."
         )
-    if known in best:
+    if known and known in best:
         return known
     if "ymd" in best and len(best) > 1:  # two-digit years: the wrong order scatters them
         days = {order: (max(fits[order]) - min(fits[order])).days for order in best}

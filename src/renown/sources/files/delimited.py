@@ -99,6 +99,8 @@ def read_delimited(
     check_width(name, min(max(map(line.count, ",;\t|")) for line in head[:2]) * (not prose))
     separator, header, above, ends_early = _layout(head, options.text_column)
     width = len(header.names)
+    if not width:
+        return
     if (prose and header.familiarity < 3) or (width == 1 and not header.start):
         yield from _one_column(chain(head, file), "text", 0, quoted=not prose)
         return

@@ -29,7 +29,7 @@ else:
 _GZIP, _ZSTANDARD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _SAMPLE_BYTES = 8_000_000
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-_JSON = re.compile(r'\s*(\{\s*["}]|([\w.]+ = )?\[\s*([{\["\]]|$))')
+_JSON = re.compile(r'\s*(\{\s*["}]|([\w.]+ = )?\[\s*([{\[\]]|"[^\n"]*"\s*[,\]]|$))')
 
 
 def read_rows(
@@ -56,7 +56,7 @@ def read_rows(
     elif sample.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         yield from read_workbook(name, path, options, notes)
     elif sample:
-        yield from _read_text(name, path, sample, options, prose)
+        yield from _read_text(name, path, sample, options, notes, prose)
 
 
 def _spool(path: Path, scratch: Path) -> Path:
@@ -73,7 +73,7 @@ def _spool(path: Path, scratch: Path) -> Path:
 def _unpack(name: str, path: Path, sample: bytes, scratch: Path, notes: Notes) -> Path:
     if path.suffix == ".unpacked":
         raise InputError(f"{name} is an archive inside an archive. Unpack it first.")
-    wide_window = {zstd.DecompressionParameter.window_log_max: 31}  # as Reddit dumps need
+    wide_window = {int(zstd.DecompressionParameter.window_log_max): 31}  # as Reddit dumps need
     with (
         gzip.open(path)
         if sample.startswith(_GZIP)
@@ -111,13 +111,15 @@ def encoding_of(sample: bytes, options: ReadOptions) -> str | None:
 
 
 def _read_text(
-    name: str, path: Path, sample: bytes, options: ReadOptions, prose: bool
+    name: str, path: Path, sample: bytes, options: ReadOptions, notes: Notes, prose: bool
 ) -> Iterator[pl.DataFrame]:
     if not (encoding := encoding_of(sample, options)):
         raise InputError(
             f"{name} is a binary file, not one of posts. Renown reads CSV, TSV, xlsx, JSON, "
             "JSON Lines, Parquet and plain text; if it is one of those, pass --encoding."
         )
+    if not options.encoding and not encoding.lower().startswith("utf"):
+        notes.warn(f"{name} is not UTF-8, and was read as {encoding} (--encoding)")
     kind = Path(name.lower().removesuffix(".gz")).suffix
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         if _JSON.match(sample[:4096].decode(encoding, "replace")) or kind in (

@@ -48,7 +48,10 @@ class Reading:
         self.tables: list[Table] = []
         if isinstance(source, pl.LazyFrame):
             source = source.collect()
-        if isinstance(source, pl.DataFrame) and source.schema == POSTS and source.height:
+        is_posts = isinstance(source, pl.DataFrame) and source.schema == POSTS and source.height
+        if is_posts and not any(
+            value for name, value in vars(options).items() if "_column" in name
+        ):
             # Which post stands for its repeats depends on which posts are here,
             # so it is settled anew.
             kept = pl.when(pl.col("flag").is_in(NOT_POSTS)).then("flag")

@@ -34,7 +34,8 @@ def check_unpacked(name: str, size: int) -> None:
 
 def located(rows: pl.DataFrame, lines: Sequence[int], broken: Sequence[int] = ()) -> pl.DataFrame:
     """Add each row's line, and an empty row for each line in `broken`."""
-    own = rows.get_columns()
+    # Polars would take a column called "*" or "^...$" for a pattern.
+    own = [c.alias(f"{c.name} ") if re.fullmatch(r"\*|\^.*\$", c.name) else c for c in rows]
     good = pl.DataFrame([*own, pl.Series(LINE, lines, pl.Int64)]).with_columns(
         pl.lit(False).alias(BROKEN)
     )

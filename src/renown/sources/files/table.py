@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -97,7 +97,7 @@ class Table:
         """Name the series of exports that this table is one of: by layout, columns and network."""
         if self.layout.name:
             return self.layout.name
-        networks = (
+        networks: Sequence[str] | pl.Series = (
             self._samples[self.columns["network"][0]].unique() if "network" in self.columns else []
         )
         shape = zlib.crc32(repr(sorted(name.lower() for name in self._samples)).encode())
@@ -106,12 +106,12 @@ class Table:
     def _sample(self, batch: pl.DataFrame) -> pl.DataFrame:
         for column in batch.drop(LINE, BROKEN):
             if (
-                not column.dtype.is_nested()
+                not (column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration))
                 and len(self._samples.get(column.name, ())) < _SAMPLE / 10
             ):
                 values = column.drop_nulls()
-                if values.dtype in (pl.String, pl.Binary):
-                    values = values.head(5 * _SAMPLE).cast(pl.String, strict=False).str.head(500)
+                if values.dtype == pl.String:
+                    values = values.head(5 * _SAMPLE).str.head(500)
                     values = values.filter(~values.str.strip_chars().is_in(MISSING))
                 if len(values) >= len(self._samples.get(column.name, ())):
                     self._samples[column.name] = values.head(_SAMPLE)

@@ -93,7 +93,7 @@ def _read_iso(values: pl.Series, zone: str) -> pl.Series:
         times = text.str.to_datetime(layout + "%#z", time_unit="us", strict=False)
     else:
         times = to_utc(text.str.to_datetime(layout, time_unit="us", strict=False), zone)
-    return pl.select(pl.when(times.dt.year() > 1900).then(times)).to_series()
+    return pl.select(times).to_series()
 
 
 def _read_any(tidy: pl.Series, zone: str, order: DateOrder) -> pl.Series:
