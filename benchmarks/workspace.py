@@ -1,4 +1,7 @@
-"""How fast a workspace takes posts, and whether it survives being killed. Run it on an idle machine."""
+"""How fast a workspace takes posts, and whether it survives being killed.
+
+Run it on an idle machine.
+"""
 
 import random
 import sqlite3
@@ -122,7 +125,8 @@ def kills(data: Path, scratch: Path) -> None:
         collect = [*RENOWN, "collect", *new(folder := scratch / "collected")]
         with (folder / "renown.toml").open("a") as settings:
             settings.write(
-                f'\n[[sources]]\nkind = "feed"\nurl = "http://127.0.0.1:{server.server_port}/"\npoll_seconds = 0.01\n'
+                f'\n[[sources]]\nkind = "feed"\nurl = "http://127.0.0.1:{server.server_port}/"\n'
+                "poll_seconds = 0.01\n"
             )
         hits = sum(_killed(collect, 2.0, rng) for _ in range(50))
         subprocess.run([*collect, "--once"], check=True, capture_output=True)

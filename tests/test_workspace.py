@@ -1,4 +1,4 @@
-"""Workspaces of invented posts. Outside SQL runs in a process of its own, as a user's tool would."""
+"""Workspaces of invented posts. Outside SQL runs in its own process, as a user's tool would."""
 
 import json
 import shutil
@@ -22,7 +22,11 @@ GOOD, BAD = "Lumo is good and great", "Lumo is bad and awful"
 
 
 def sql(statement, path="w/renown.db"):
-    code = "import json, sqlite3, sys; print(json.dumps(sqlite3.connect(sys.argv[1], isolation_level=None).execute(sys.argv[2]).fetchall()))"
+    code = (
+        "import json, sqlite3, sys; print(json.dumps("
+        "sqlite3.connect(sys.argv[1], isolation_level=None)"
+        ".execute(sys.argv[2]).fetchall()))"
+    )
     return json.loads(subprocess.check_output([sys.executable, "-c", code, path, statement]))
 
 
@@ -261,7 +265,8 @@ def test_a_failed_migration_changes_nothing(workspace, write, monkeypatch):
         workspace.posts()
 
     assert sql(
-        "SELECT user_version, (SELECT count(*) FROM sqlite_schema WHERE name = 'half') FROM pragma_user_version"
+        "SELECT user_version, (SELECT count(*) FROM sqlite_schema WHERE name = 'half') "
+        "FROM pragma_user_version"
     ) == [[1, 0]]
 
 

@@ -64,7 +64,8 @@ class Workspace:
         self.folder = Path(folder).resolve()
         if not (self.folder / SETTINGS).is_file():
             raise InputError(
-                f"{folder} is not a workspace. Make one with renown init or Workspace.create, or name its folder with --workspace."
+                f"{folder} is not a workspace. Make one with renown init or Workspace.create, "
+                "or name its folder with --workspace."
             )
         self._loaded: tuple[str, Model] | None = None
         with self._open():
@@ -274,7 +275,8 @@ class Workspace:
                 )
                 if not mentions.height:
                     raise InputError(
-                        "The workspace has no posts. Bring some in with renown add or renown collect."
+                        "The workspace has no posts. "
+                        "Bring some in with renown add or renown collect."
                     )
                 yield db, mentions
 
@@ -303,7 +305,8 @@ class Workspace:
                 or same_name(brand.name) not in own
             ):
                 raise InputError(
-                    f"{SETTINGS} does not have the brand {brand.name!r}, or not with those terms. Add it there."
+                    f"{SETTINGS} does not have the brand {brand.name!r}, "
+                    "or not with those terms. Add it there."
                 )
         chosen = {
             brand.name: brand for brand in [own[same_name(b.name)] for b in wanted] or own.values()

@@ -73,7 +73,8 @@ def report(
             or replace(reading, timezone=None) != DEFAULT_READING
         ):
             raise InputError(
-                "Those options are for files. Name a file of posts, or leave them out to report on the workspace."
+                "Those options are for files. "
+                "Name a file of posts, or leave them out to report on the workspace."
             )
         else:
             result = renown.Workspace(workspace).report(

@@ -10,7 +10,10 @@ from renown.store.settings import AlertRule
 
 _POSTS = 5
 _CALM = 0.8
-"""An event ends when its measure falls below this part of the threshold, so a wobble is one event."""
+"""An event ends when its measure falls below this part of the threshold.
+
+That way a wobble is one event.
+"""
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,10 @@ def check(rule: AlertRule, mentions: pl.LazyFrame) -> tuple[list[Event], list[st
         .iter_rows(named=True)
     ):
         if is_share:
-            found = f"{percent(row['negative'])} of {plural(row['posts'], 'opinion')} are negative (threshold {percent(rule.above)})"
+            found = (
+                f"{percent(row['negative'])} of {plural(row['posts'], 'opinion')} are negative "
+                f"(threshold {percent(rule.above)})"
+            )
         else:
             found = f"{plural(row['volume'], 'post')} (threshold {rule.above:,.0f})"
         weight = pl.col("p_negative") * (pl.col("reach") + 2).log() if is_share else pl.col("reach")

@@ -53,7 +53,10 @@ def apply(db: Database, source: str, update: Update) -> int:
         added = _store(db, source, update) if update.posts or update.edited else 0
         gone = []
         if update.deleted:  # an id that is an address means the same in every source
-            sql = "SELECT key FROM sightings WHERE id IN (SELECT value FROM json_each(?)) AND (source = ? OR id LIKE '%://%')"
+            sql = (
+                "SELECT key FROM sightings WHERE id IN (SELECT value FROM json_each(?)) "
+                "AND (source = ? OR id LIKE '%://%')"
+            )
             gone += db.query(sql, _as_json(update.deleted), source)["key"].to_list()
         if update.deleted_authors:
             sql = "SELECT key FROM posts WHERE author_id IN (SELECT value FROM json_each(?))"
@@ -79,7 +82,8 @@ def _store(db: Database, source: str, update: Update) -> int:
     )
     counts = edits.select("engagement", "reposts", "key")
     db.each(
-        "UPDATE posts SET engagement = ifnull(?, engagement), reposts = ifnull(?, reposts) WHERE key = ?",
+        "UPDATE posts SET engagement = ifnull(?, engagement), reposts = ifnull(?, reposts) "
+        "WHERE key = ?",
         counts,
     )
     seen = pl.concat([edits, _frame(update.posts, source)])
@@ -96,7 +100,8 @@ def cover(db: Database, source: str, start: datetime, end: datetime) -> None:
     ends = [int(moment.timestamp() * 1e6) for moment in (start, end)]
     if ends[0] < ends[1]:
         touched = db.query(
-            "DELETE FROM coverage WHERE source = ? AND end >= ? AND start <= ? RETURNING start, end",
+            "DELETE FROM coverage WHERE source = ? AND end >= ? AND start <= ? "
+            "RETURNING start, end",
             source,
             *ends,
         )
@@ -110,11 +115,12 @@ def coverage(db: Database) -> pl.DataFrame:
 
 
 def follow(db: Database, source: str, brands: Sequence[str]) -> None:
-    """Record from when a source looks for each brand: always for its first, and now for new ones."""
+    """Record from when a source looks for each brand: always for its first, now for new ones."""
     with db.writing():
         since = _now() * bool(cursor(db, source))
         db.run(
-            "DELETE FROM followed WHERE source = ? AND brand NOT IN (SELECT value FROM json_each(?))",
+            "DELETE FROM followed "
+            "WHERE source = ? AND brand NOT IN (SELECT value FROM json_each(?))",
             source,
             _as_json(brands),
         )
@@ -127,7 +133,7 @@ def follow(db: Database, source: str, brands: Sequence[str]) -> None:
 
 
 def coverage_by_brand(db: Database, brands: Sequence[str]) -> list[tuple[list[str], pl.DataFrame]]:
-    """Group the brands by what covers them: a live source does only from when it looked for them."""
+    """Group the brands by what covers them: a live source only from when it looked for them."""
     since = {
         (source, brand): time for source, brand, time in db.query("SELECT * FROM followed").rows()
     }
@@ -166,7 +172,10 @@ def due_for_check(db: Database, source: str, most: int, hours: float) -> list[st
 
 def checked(db: Database, source: str, ids: Sequence[str]) -> None:
     """Record that these posts were checked just now."""
-    sql = "UPDATE sightings SET checked_at = ? WHERE source = ? AND id IN (SELECT value FROM json_each(?))"
+    sql = (
+        "UPDATE sightings SET checked_at = ? "
+        "WHERE source = ? AND id IN (SELECT value FROM json_each(?))"
+    )
     db.run(sql, _now(), source, _as_json(ids))
 
 

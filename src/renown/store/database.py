@@ -51,13 +51,15 @@ class Database:
 
     def _format(self) -> int:
         found, owner, tables = self.query(
-            "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id"
+            "SELECT *, (SELECT count(*) FROM sqlite_schema) "
+            "FROM pragma_user_version, pragma_application_id"
         ).row(0)
         if tables and owner != APPLICATION:
             raise InputError(f"{self.path} is some other program's database. Move it away.")
         if found > len(MIGRATIONS):
             raise InputError(
-                f"{self.path} has format {found}, from a newer Renown; this one knows {len(MIGRATIONS)}. Upgrade Renown."
+                f"{self.path} has format {found}, from a newer Renown; "
+                f"this one knows {len(MIGRATIONS)}. Upgrade Renown."
             )
         return int(found)
 
@@ -82,8 +84,9 @@ class Database:
                     f"{self.path} is damaged, or not a database. Restore it from a backup."
                 ) from error
             raise StoreError(
-                f"{self.path} could not be read or written ({str(error).splitlines()[0]}). If the disk is full, "
-                "free some space and run the command again: nothing that was stored is lost."
+                f"{self.path} could not be read or written ({str(error).splitlines()[0]}). "
+                "If the disk is full, free some space and run the command again: "
+                "nothing that was stored is lost."
             ) from error
 
     def query(self, sql: str, *values: Any) -> pl.DataFrame:

@@ -52,7 +52,10 @@ def _is_forgotten(db: Database, posts: pl.DataFrame) -> pl.Series:
                     .select(pl.struct("v").struct.json_encode())
                     .item()
                 )
-                sql = "SELECT value FROM forgotten WHERE kind = ? AND value IN (SELECT value FROM json_each(?, '$.v'))"
+                sql = (
+                    "SELECT value FROM forgotten "
+                    "WHERE kind = ? AND value IN (SELECT value FROM json_each(?, '$.v'))"
+                )
                 gone |= values.is_in(
                     db.query(sql, kind, asked)["value"].cast(pl.String).implode()
                 ).fill_null(False)
@@ -97,7 +100,10 @@ def forget(db: Database, keys: list[str], author: str | None, before: datetime |
         if before:
             _remember(db, "before", pl.Series([str(int(before.timestamp() * 1e6))]))
         removed, after = 0, 0
-        sql = f"SELECT row, key, author, author_id, text, created_at FROM posts WHERE row > ? ORDER BY row LIMIT {PAGE_ROWS}"
+        sql = (
+            "SELECT row, key, author, author_id, text, created_at FROM posts "
+            f"WHERE row > ? ORDER BY row LIMIT {PAGE_ROWS}"
+        )
         while (page := db.query(sql, after)).height:
             after = page["row"][-1]
             page = page.with_columns(

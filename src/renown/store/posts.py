@@ -71,7 +71,8 @@ def record_batch(db: Database, posts: pl.DataFrame, counts: Counter[str]) -> Non
 def not_stored(db: Database) -> dict[str, int]:
     """Return how many rows of the added files were unreadable, and how many duplicates."""
     return db.query(
-        "SELECT ifnull(sum(unreadable), 0) AS unreadable, ifnull(sum(duplicate), 0) AS duplicate FROM batches"
+        "SELECT ifnull(sum(unreadable), 0) AS unreadable, ifnull(sum(duplicate), 0) AS duplicate "
+        "FROM batches"
     ).row(0, named=True)
 
 
@@ -82,7 +83,10 @@ def last_row(db: Database) -> int:
 
 def to_score(db: Database, after: int, through: int, most: int) -> pl.DataFrame:
     """Return what scoring needs of the next posts."""
-    sql = "SELECT row, text, nullif(brand, '') AS brand, language, flag FROM posts WHERE row > ? AND row <= ? ORDER BY row LIMIT ?"
+    sql = (
+        "SELECT row, text, nullif(brand, '') AS brand, language, flag FROM posts "
+        "WHERE row > ? AND row <= ? ORDER BY row LIMIT ?"
+    )
     return db.query(sql, after, through, min(most, PAGE_ROWS)).cast(
         dict.fromkeys(("text", "brand", "language", "flag"), pl.String)
     )
@@ -95,7 +99,10 @@ def pages(db: Database, through: int, since: datetime | None = None) -> Iterator
         if since
         else "WHERE"
     )
-    sql = f"SELECT row, {', '.join(POSTS)} FROM posts {recent} row > ? AND row <= ? AND NOT hidden ORDER BY row LIMIT {PAGE_ROWS}"
+    sql = (
+        f"SELECT row, {', '.join(POSTS)} FROM posts {recent} row > ? AND row <= ? "
+        f"AND NOT hidden ORDER BY row LIMIT {PAGE_ROWS}"
+    )
     after = 0
     while (page := db.query(sql, after, through)).height:
         after = page["row"][-1]

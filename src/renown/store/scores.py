@@ -30,7 +30,7 @@ def _rules(brands: Sequence[Brand], model: Model) -> dict[str, tuple[str, str]]:
 
 
 def scored_through(db: Database, brands: Sequence[Brand], model: Model) -> int | None:
-    """Return the last post that is scored for all these brands by this model, if they are stored."""
+    """Return the last post scored for all these brands by this model, if they are stored."""
     stored = _stored(db)
     if {name: row[:2] for name, row in stored.items()} != _rules(brands, model):
         return None
@@ -85,7 +85,8 @@ def between(db: Database, first: int, last: int) -> pl.DataFrame:
     # With no null in the result, a long one cannot surprise the driver with a late type.
     columns = ", ".join(f"ifnull({name}, -1.0) AS {name}" for name in list(SCORE)[1:])
     rows = db.query(
-        f"SELECT row, brand, ifnull(label, '') AS label, {columns} FROM scores WHERE row BETWEEN ? AND ?",
+        f"SELECT row, brand, ifnull(label, '') AS label, {columns} FROM scores "
+        "WHERE row BETWEEN ? AND ?",
         first,
         last,
     )

@@ -31,7 +31,8 @@ def _keys(posts: pl.DataFrame) -> pl.DataFrame:
         "row", "repost", "flag", "created_at", "engagement", "reposts", "audience",
         pl.col("key", "file").hash(),
         brand=pl.when(pl.col("brand").is_not_null()).then(pl.col("brand").hash()),
-        by_id=pl.when(id_.is_not_null() & pl.col("file").is_not_null()).then(pl.struct(id_, author, "file").hash()),
+        by_id=pl.when(id_.is_not_null() & pl.col("file").is_not_null())
+        .then(pl.struct(id_, author, "file").hash()),
         by_content=pl.when(author.is_not_null() & time.is_not_null() & text.is_not_null())
         .then(pl.struct(author, time, text).hash()),
         body=body.hash(),

@@ -78,7 +78,8 @@ class Table:
         )
         if 2 * pairs["id"].n_unique() < pairs.height:
             self._notes.warn(
-                f"{self.name}: different texts share the ids in {self.columns.pop('id')[0]!r}, so it is not used"
+                f"{self.name}: different texts share the ids in {self.columns.pop('id')[0]!r}, "
+                "so it is not used"
             )
 
     def _warn_of_layout(self, options: ReadOptions) -> None:
@@ -86,7 +87,8 @@ class Table:
             self._notes.warn(f"{self.name}: {self.layout.warning}")
         if self.layout.zone_is_local and not options.timezone and "time" in self.columns:
             self._notes.warn(
-                f"{self.name}: its times are local and name no zone, so they were read as UTC; pass --timezone"
+                f"{self.name}: its times are local and name no zone, "
+                "so they were read as UTC; pass --timezone"
             )
         if self.layout.reviews:
             self._notes.tell(

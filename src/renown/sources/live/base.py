@@ -20,7 +20,7 @@ class Post:
     """One post from a platform. What the platform does not say is None, never 0."""
 
     key: str
-    """The same wherever the post is seen: "x:ID", "bluesky:DID/RKEY", "mastodon:URI", "link:URL"."""
+    """The same wherever the post shows: "x:ID", "bluesky:DID/RKEY", "mastodon:URI", "link:URL"."""
     id: str
     """What this source calls it in deletions and look-ups."""
     text: str | None
