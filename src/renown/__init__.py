@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from renown.errors import InputError, RenownError
 
 if TYPE_CHECKING:
+    from renown.api import forecasting as forecast
     from renown.api import mining as mine
     from renown.api.evaluating import evaluate
     from renown.api.reading import read
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "InputError", "RenownError", "Workspace",
-    "evaluate", "load_model", "mine", "read", "report", "score",
+    "evaluate", "forecast", "load_model", "mine", "read", "report", "score",
     "score_files", "train", "train_distant",
 ]  # fmt: skip
 
@@ -26,6 +27,7 @@ __all__ = [
 _HOMES = {
     "Workspace": "api.workspace",
     "evaluate": "api.evaluating",
+    "forecast": "api.forecasting",
     "load_model": "models.loading",
     "mine": "api.mining",
     "read": "api.reading",
@@ -41,7 +43,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'renown' has no attribute {name!r}")
     module = import_module(f"renown.{_HOMES[name]}")
-    return module if name == "mine" else getattr(module, name)
+    return module if name in ("forecast", "mine") else getattr(module, name)
 
 
 def __dir__() -> list[str]:

@@ -32,7 +32,7 @@ def make_folds(
         splits = [
             (np.flatnonzero(blocks < k), np.flatnonzero(blocks == k)) for k in range(1, count + 1)
         ]
-    elif classes is None:
+    elif classes is None or ("group" in rows.columns and count >= distinct):
         splits = list(
             GroupKFold(min(count, distinct), shuffle=True, random_state=0).split(
                 groups, groups=groups

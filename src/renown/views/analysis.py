@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from renown.views import charts
 from renown.views.output import replacing
 from renown.views.tables import WRITERS, write_table
 
+_ROW_BY_ROW = ("Documents", "Items", "Periods")
 _PAGE_ROWS, _TERMINAL_ROWS = 100, 60
 
 
@@ -24,6 +26,8 @@ class _Shown:
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
     return "–" if value is None else f"{value:,}" if type(value) is int else str(value)
@@ -49,7 +53,10 @@ def _shown(table: pl.DataFrame, most: int) -> _Shown:
 
 
 def _in_reading_order(analysis: Analysis) -> list[tuple[str, pl.DataFrame]]:
-    return sorted(analysis.tables.items(), key=lambda item: item[0] == "Documents")
+    return sorted(
+        analysis.tables.items(),
+        key=lambda item: item[0] in _ROW_BY_ROW or item[1].height > _PAGE_ROWS,
+    )
 
 
 def render_analysis(analysis: Analysis) -> str:
@@ -69,7 +76,7 @@ def render_analysis(analysis: Analysis) -> str:
 
 
 def print_analysis(analysis: Analysis) -> None:
-    """Print the sentences, and the top of each table but the one with a row for each document."""
+    """Print the sentences, and the top of each table but those that repeat the input row by row."""
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
@@ -78,7 +85,7 @@ def print_analysis(analysis: Analysis) -> None:
     console.width = console.width if console.is_terminal else 200
     console.print(printable("\n".join(analysis.sentences)))
     for name, table in analysis.tables.items():
-        if name != "Documents":
+        if name not in _ROW_BY_ROW and (name != "Predictions" or table.height <= _TERMINAL_ROWS):
             shown = _shown(table, _TERMINAL_ROWS)
             heads = (
                 Column(

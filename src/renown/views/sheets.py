@@ -169,5 +169,8 @@ def add_plot(book: xlsxwriter.Workbook, sheet: str, picture: Picture) -> Any:
         )
         first += part.height
     for set_axis, name in ((chart.set_x_axis, picture.x), (chart.set_y_axis, picture.y)):
-        set_axis({"name": f" {name.replace('_', ' ')}", "label_position": "low"})
+        set_axis(
+            {"name": f" {name.replace('_', ' ')}", "label_position": "low"}
+            | ({"num_format": "d mmm yy"} if rows[name].dtype.is_temporal() else {})
+        )
     return titled(chart, picture.title, legend=picture.colour is not None)

@@ -51,6 +51,10 @@ def read_date(spelled: str, order: DateOrder) -> date | None:
     if months and len(numbers) == 2:
         day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
         return _date(year, months[-1], day)
+    if months and len(numbers) == 1 and len(numbers[0]) == 4:  # a month, as in a sheet of sales
+        return _date(numbers[0], months[-1], "1")
+    if found := re.fullmatch(r"(\d{4})[-/](\d\d)", text):
+        return _date(found[1], found[2], "1")
     if found := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text) or _NUMERIC.fullmatch(text):
         parts = dict(zip("ymd" if len(found[1]) == 4 else order, found.groups(), strict=True))
         return _date(parts["y"], parts["m"], parts["d"])

@@ -38,6 +38,13 @@ def to_series(values: Any) -> pl.Series:
         return pl.Series(texts, dtype=pl.Binary).cast(pl.String)
 
 
+def to_frame(table: Any) -> pl.DataFrame:
+    """Return a pandas or Polars frame as a Polars one."""
+    if isinstance(table, pl.DataFrame):
+        return table
+    return pl.DataFrame({str(name): to_series(cells) for name, cells in table.items()})
+
+
 class Reading:
     """Every row of the sources as a post, in order, with `row` counting them from 0."""
 
@@ -70,10 +77,7 @@ class Reading:
 
     def _tables(self, source: Any, scratch: Path) -> Iterator[Table]:
         if hasattr(source, "columns"):
-            if not isinstance(source, pl.DataFrame):
-                source = pl.DataFrame(
-                    {str(name): to_series(cells) for name, cells in source.items()}
-                )
+            source = to_frame(source)
             rows = located(source, range(1, source.height + 1)).iter_slices(BATCH_ROWS)
             yield Table("the frame", rows, self.options, scratch, self.notes)
             return

@@ -1,0 +1,1 @@
+"""Whether buzz predicts outcomes: launches, a series, or a survey."""

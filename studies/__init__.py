@@ -1,0 +1,1 @@
+"""Published studies, run again on the public interface. See docs/studies.md."""
