@@ -214,6 +214,7 @@ def test_a_hole_in_the_series_is_not_one_periods_change():
     ("change", "cause"),
     [
         (lambda sheet: sheet[:20], "Only 16 periods"),
+        (lambda sheet: sheet.with_columns(sales=pl.Series(["950", "1.200"] * 45)), "thousands"),
         (lambda sheet: pl.concat([sheet, sheet]), "more than one row"),
         (
             lambda sheet: sheet.with_columns(sheet["sales"].cast(pl.String).scatter(3, "lots")),

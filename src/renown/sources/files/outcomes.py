@@ -78,6 +78,13 @@ class Outcomes:
     def numbers(self, wanted: str | None, option: str, usual: str = "") -> pl.Series:
         """Return a column of numbers, with null for an empty cell."""
         values = self._take(wanted, option, usual, self.unused_numbers())
+        text = values.drop_nulls().cast(pl.String)
+        grouped, small = text.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$"), text.str.contains(r"^-?\d{1,3}$")
+        if values.dtype == pl.String and grouped.any() and small.any() and (grouped | small).all():
+            raise InputError(
+                f"{self.name} has {text.filter(grouped)[0]!r} in {values.name!r}, where the point could mark "
+                "decimals or thousands. Save the column with no thousands mark, or with another number of decimals."
+            )
         return self._checked(values, read_decimals(values), "a number")
 
     def times(
