@@ -45,5 +45,6 @@ for study, airings in AIRINGS.items():
         more = seen["volume"] - seen["volume_before"]
         net = (seen["net"] * seen["volume"] - seen["net_before"] * seen["volume_before"]) / more
         print(
-            f"{study}, {brand}: {more} added posts (planted {added}), net {net:+.2f} (planted {2 * liking - 1:+.2f})"
+            f"{study}, {brand}: {more} added posts (planted {added}), "
+            f"net {net:+.2f} (planted {2 * liking - 1:+.2f})"
         )

@@ -42,6 +42,7 @@ for outcome, after_days in (("opening", 0), ("second", 7)):
     found = dict(result.tables["Coefficients"]["predictor", "coefficient"].rows())
     rate = sum(value for name, value in found.items() if name.startswith("rate"))
     print(
-        f"{outcome}: rate {rate:.2f}, theatres {found['theatres']:.4f}, ratio {found['ratio']:.2f}.",
+        f"{outcome}: rate {rate:.2f}, theatres {found['theatres']:.4f}, "
+        f"ratio {found['ratio']:.2f}.",
         result.analysis.sentences[1],
     )

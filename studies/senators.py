@@ -1,4 +1,7 @@
-"""A senator's party from their posts. A senator is one document, so none is on both sides of a fold."""
+"""A senator's party from their posts.
+
+A senator is one document, so none is on both sides of a fold.
+"""
 
 import polars as pl
 

@@ -58,7 +58,8 @@ def _buzz(
     if isinstance(posts, Workspace):
         if model:
             raise InputError(
-                "A workspace's forecasts use its own model. Leave out --model, or change renown.toml."
+                "A workspace's forecasts use its own model. "
+                "Leave out --model, or change renown.toml."
             )
         found = posts.mentions().filter(IS_ATTENTION).select(_BUZZ)
     else:
@@ -71,12 +72,14 @@ def _buzz(
         )
     if found.is_empty():
         raise InputError(
-            f"No post is about {listed([b.name for b in brands]) or 'anything'}. Check that the names match."
+            f"No post is about {listed([b.name for b in brands]) or 'anything'}. "
+            "Check that the names match."
         )
     if timed and (undated := found["created_at"].null_count()):
         if undated == found.height:
             raise InputError(
-                "The posts have no times, so they cannot be placed before an outcome. Pass --time-column."
+                "The posts have no times, so they cannot be placed before an outcome. "
+                "Pass --time-column."
             )
         log.warning("Mentions left out for want of a time: %s", f"{undated:,}")
     return found.drop_nulls("created_at").sort("created_at") if timed else found
@@ -131,7 +134,7 @@ def launches(
     progress: Progress | None = None,
     **options: Any,
 ) -> Result:
-    """Predict each item's outcome from the 7 days before it, which begins `after_days` after release."""
+    """Predict each item's outcome, starting `after_days` after release, from the 7 days before."""
     from renown.forecasting import launches as form
 
     if not 0 <= after_days <= 3650:
@@ -160,7 +163,8 @@ def launches(
     )
     whole = items.drop_nulls([column.name for column in own]) if own else items
     notes = [
-        f"Left out for an empty predictor: {listed(items.join(whole, on='item', how='anti')['item'].to_list())}."
+        "Left out for an empty predictor: "
+        f"{listed(items.join(whole, on='item', how='anti')['item'].to_list())}."
     ] * (whole.height < items.height)
     if spare := sheet.unused_numbers():
         log.info(
@@ -212,18 +216,23 @@ def series(
         ).to_series()
     if dates.is_duplicated().any():
         raise InputError(
-            f"{sheet.name} has more than one row for the period ending {dates.filter(dates.is_duplicated())[0]:%Y-%m-%d %H:%M}. Keep one series, with a row for each period."
+            f"{sheet.name} has more than one row for the period ending "
+            f"{dates.filter(dates.is_duplicated())[0]:%Y-%m-%d %H:%M}. "
+            "Keep one series, with a row for each period."
         )
     mentions = _buzz(posts, parse_brands(brand), model, progress, options)
     if mentions["brand"].drop_nulls().n_unique() > 1:
         raise InputError(
-            f"The posts are about several brands ({listed(mentions['brand'].drop_nulls().unique().sort().to_list())}). Choose one with --brand."
+            "The posts are about several brands "
+            f"({listed(mentions['brand'].drop_nulls().unique().sort().to_list())}). "
+            "Choose one with --brand."
         )
     table, notes = form.table_of(
         pl.DataFrame({"cutoff": dates, "value": values}).sort("cutoff"), mentions
     )
     notes.append(
-        f"A value's posts end {f'at {cutoff} on' if cutoff else 'with'} its date, in {zone}, and inform only later values."
+        f"A value's posts end {f'at {cutoff} on' if cutoff else 'with'} its date, in {zone}, "
+        "and inform only later values."
     )
     return Result(form.series(table, notes), _inputs(posts, sheet))
 

@@ -17,7 +17,7 @@ def between(mentions: pl.DataFrame, edges: pl.Series) -> dict[str, np.ndarray]:
 
 
 def ratio(sums: dict[str, np.ndarray]) -> np.ndarray:
-    """Return (positive + 1) / (negative + 1), which a period with no negative post does not break."""
+    """Return (positive + 1) / (negative + 1), which holds for a period with no negative post."""
     return (sums["positive"] + 1) / (sums["negative"] + 1)
 
 

@@ -115,8 +115,10 @@ def _verdict(plain: _Fit, volume: _Fit, full: _Fit, count: int) -> list[str]:
     )
     adds = "adds to volume" if full.improves_on(volume) else "adds nothing clear to volume"
     return [
-        f"{lead}: over {count} items, the typical error on an item left out is {errors} (p = {full.p_against(plain):.2g}).",
-        f"Sentiment {adds}: adjusted R² goes from {volume.result.rsquared_adj:.3f} to {full.result.rsquared_adj:.3f} with the ratio.",
+        f"{lead}: over {count} items, the typical error on an item left out is {errors} "
+        f"(p = {full.p_against(plain):.2g}).",
+        f"Sentiment {adds}: adjusted R² goes from {volume.result.rsquared_adj:.3f} "
+        f"to {full.result.rsquared_adj:.3f} with the ratio.",
     ]
 
 
@@ -128,7 +130,8 @@ def launches(table: pl.DataFrame, own: list[str], notes: list[str]) -> Analysis:
         raise InputError(
             " ".join(
                 [
-                    f"{known.height} items with an outcome cannot bear {len(own) + 2} predictors: that takes {len(own) + 3 + _LEAST_SPARE}.",
+                    f"{known.height} items with an outcome cannot bear {len(own) + 2} predictors: "
+                    f"that takes {len(own) + 3 + _LEAST_SPARE}.",
                     "Add items, or use fewer of your own columns.",
                     *notes,
                 ]
@@ -136,12 +139,14 @@ def launches(table: pl.DataFrame, own: list[str], notes: list[str]) -> Analysis:
         )
     if known["outcome"].n_unique() < 2:
         raise InputError(
-            "Every item has the same outcome, so there is nothing to predict. Check --outcome-column."
+            "Every item has the same outcome, so there is nothing to predict. "
+            "Check --outcome-column."
         )
     if rates != DAYS:
         notes = [
             *notes,
-            f"{known.height} items cannot bear a rate for each of 7 days, so the week's mean rate stands for them.",
+            f"{known.height} items cannot bear a rate for each of 7 days, "
+            "so the week's mean rate stands for them.",
         ]
     usable = _independent(known, [*own, *rates, "ratio"])
     if idle := [name for name in [*own, *rates, "ratio"] if name not in usable]:
@@ -167,7 +172,8 @@ def launches(table: pl.DataFrame, own: list[str], notes: list[str]) -> Analysis:
         ).drop_nulls()
         theirs, ours = np.sqrt(np.mean(misses.to_numpy() ** 2, axis=0))
         sentences.append(
-            f"The rival forecast is {'better' if theirs < ours else 'worse'}: on its {rivalled.height} items it misses by {theirs:,.4g}, against {ours:,.4g}."
+            f"The rival forecast is {'better' if theirs < ours else 'worse'}: "
+            f"on its {rivalled.height} items it misses by {theirs:,.4g}, against {ours:,.4g}."
         )
     models = [
         {

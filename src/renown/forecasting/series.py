@@ -48,13 +48,15 @@ def table_of(values: pl.DataFrame, mentions: pl.DataFrame) -> tuple[pl.DataFrame
     )
     lost = values.height - len(LAGS) - 1 - usable["change"].count()
     notes = [
-        f"{lost:,} periods are left out: they lie outside the posts' time, or at or just after a missing period."
+        f"{lost:,} periods are left out: they lie outside the posts' time, "
+        "or at or just after a missing period."
     ] * (lost > 0)
     if usable["change"].count() < _FIRST_TRAINING + _LEAST_TESTS:
         raise InputError(
             " ".join(
                 [
-                    f"Only {usable['change'].count()} periods have a change, three before it and posts; testing takes {_FIRST_TRAINING + _LEAST_TESTS}.",
+                    f"Only {usable['change'].count()} periods have a change, "
+                    f"three before it and posts; testing takes {_FIRST_TRAINING + _LEAST_TESTS}.",
                     *notes,
                     "Give a longer series, with posts for the same time.",
                 ]
@@ -102,7 +104,7 @@ _METHODS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
 
 
 def _p_of_gain(truth: np.ndarray, with_posts: np.ndarray, without: np.ndarray) -> float:
-    """Return Clark and West's one-sided p that a larger model predicts better than one inside it."""
+    """Return Clark and West's one-sided p that a model predicts better than one nested in it."""
     gains = (truth - without) ** 2 - (truth - with_posts) ** 2 + (with_posts - without) ** 2
     return (
         float(stats.ttest_1samp(gains, 0, alternative="greater").pvalue) if gains.std() > 0 else 1.0
@@ -149,14 +151,17 @@ def series(table: pl.DataFrame, notes: list[str]) -> Analysis:
         else "Buzz adds nothing that can be told from chance"
     )
     sentences = [
-        f"{lead}: over {len(truth):,} periods, each predicted from earlier ones, the {best} misses by {errors[best]:,.4g} "
-        f"(p = {p[best]:.2g}); the best rule without posts, “{rival}”, misses by {errors[rival]:,.4g}.",
+        f"{lead}: over {len(truth):,} periods, each predicted from earlier ones, "
+        f"the {best} misses by {errors[best]:,.4g} "
+        f"(p = {p[best]:.2g}); the best rule without posts, “{rival}”, "
+        f"misses by {errors[rival]:,.4g}.",
         f"It gets {hit[best]:.0%} of directions right, against {hit[rival]:.0%}.",
     ]
     if walked["cutoff"][-1] is None:
         trusted = best if helpful else rival
         sentences.append(
-            f"The next change, by “{trusted}”, is {walked[trusted][-1]:+,.4g}, give or take {2 * errors[trusted]:,.3g}."
+            f"The next change, by “{trusted}”, is {walked[trusted][-1]:+,.4g}, "
+            f"give or take {2 * errors[trusted]:,.3g}."
         )
     gain = (pl.col("change") - pl.col(rival)) ** 2 - (pl.col("change") - pl.col(best)) ** 2
     lines = (

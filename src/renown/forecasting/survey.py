@@ -18,20 +18,23 @@ def benchmarks(survey: pl.DataFrame, mentions: pl.DataFrame) -> Analysis:
     table = survey.join(scored, on="brand", maintain_order="left")
     missing = [name for name in survey["brand"] if name not in scored["brand"]]
     notes = [
-        f"Left out, as no post takes a side on {listed(missing)}: check the spelling, or add a column `terms`."
+        f"Left out, as no post takes a side on {listed(missing)}: "
+        "check the spelling, or add a column `terms`."
     ] * bool(missing)
     if table.height < _LEAST_BRANDS:
         raise InputError(
             " ".join(
                 [
-                    f"Only {table.height} brands have both posts and a survey score; a correlation takes {_LEAST_BRANDS}.",
+                    f"Only {table.height} brands have both posts and a survey score; "
+                    f"a correlation takes {_LEAST_BRANDS}.",
                     *notes,
                 ]
             )
         )
     if min(table["survey"].n_unique(), table["favourable"].n_unique()) < 2:
         raise InputError(
-            "All brands have the same score, in the survey or in the posts, so there is no correlation."
+            "All brands have the same score, in the survey or in the posts, "
+            "so there is no correlation."
         )
     fit = stats.pearsonr(table["favourable"], table["survey"])
     low, high = fit.confidence_interval()
@@ -43,7 +46,8 @@ def benchmarks(survey: pl.DataFrame, mentions: pl.DataFrame) -> Analysis:
         else "Buzz tells nothing about the survey that can be told from chance"
     )
     sentences = [
-        f"{lead}: over {table.height} brands, the correlation is {fit.statistic:.2f} (95% interval {low:.2f} to {high:.2f})."
+        f"{lead}: over {table.height} brands, the correlation is {fit.statistic:.2f} "
+        f"(95% interval {low:.2f} to {high:.2f})."
     ]
     sentences += ["With so few brands, any one of them can move it a long way."] * (
         table.height < _FEW_BRANDS

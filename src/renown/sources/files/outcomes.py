@@ -1,4 +1,4 @@
-"""A sheet of outcomes: names, dates and numbers, with a message for any cell that is none of them."""
+"""A sheet of outcomes: names, dates and numbers, with a message for any other kind of cell."""
 
 import os
 from pathlib import Path
@@ -18,7 +18,7 @@ from renown.sources.files.times import find_order, read_times
 
 
 class Outcomes:
-    """Hands out each column once: the one that is named, or else the only one that could be meant."""
+    """Hands out each column once: the one named, or else the only one that could be meant."""
 
     def __init__(self, source: Any, known_column: str | None) -> None:
         is_file = isinstance(source, str | os.PathLike)
@@ -62,7 +62,8 @@ class Outcomes:
             )
         ):
             raise InputError(
-                f"{self.name} has {odd[0]!r} in {values.name!r}, which is not {kind}. Mend it, or empty the cell."
+                f"{self.name} has {odd[0]!r} in {values.name!r}, which is not {kind}. "
+                "Mend it, or empty the cell."
             )
         return read.alias(values.name)
 
@@ -79,11 +80,15 @@ class Outcomes:
         """Return a column of numbers, with null for an empty cell."""
         values = self._take(wanted, option, usual, self.unused_numbers())
         text = values.drop_nulls().cast(pl.String)
-        grouped, small = text.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$"), text.str.contains(r"^-?\d{1,3}$")
+        grouped, small = (
+            text.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$"),
+            text.str.contains(r"^-?\d{1,3}$"),
+        )
         if values.dtype == pl.String and grouped.any() and small.any() and (grouped | small).all():
             raise InputError(
-                f"{self.name} has {text.filter(grouped)[0]!r} in {values.name!r}, where the point could mark "
-                "decimals or thousands. Save the column with no thousands mark, or with another number of decimals."
+                f"{self.name} has {text.filter(grouped)[0]!r} in {values.name!r}, "
+                "where the point could mark decimals or thousands. "
+                "Save the column with no thousands mark, or with another number of decimals."
             )
         return self._checked(values, read_decimals(values), "a number")
 
@@ -128,6 +133,8 @@ class Outcomes:
     def _whole(self, values: pl.Series) -> pl.Series:
         if values.null_count():
             raise InputError(
-                f"{self.name} has an empty {values.name!r} in data row {values.is_null().arg_true()[0] + 1}. Fill it in, or remove the row."
+                f"{self.name} has an empty {values.name!r} "
+                f"in data row {values.is_null().arg_true()[0] + 1}. "
+                "Fill it in, or remove the row."
             )
         return values
