@@ -85,7 +85,7 @@ def stability(model: str, rows: pl.DataFrame) -> dict[str, object]:
     rows = rows.sample(2000, seed=0)
     labels, names = ours(model, rows)["label"], ["Lumo", "Kestrel Air", "Happy", "Grim"] * 500
     texts = [
-        re.sub(re.escape(b), name, t, flags=re.I)
+        re.sub(rf"(?<!\w){re.escape(b)}(?!\w)", name, t, flags=re.I)
         for (t, b), name in zip(rows["text", "brand"].rows(), names, strict=True)
     ]
     others = {

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 
 import renown
 from renown import limits
+from renown.sources.files import delimited
 
 HEADER = ["id", "created_at", "author", "likes", "text"]
 ROWS = [
@@ -204,6 +205,17 @@ def test_a_broken_record_is_named_and_costs_only_itself(write, caplog, name, con
     assert posts["text"].to_list() == ["one", "three"]
     assert posts.set_aside.select("flag", "line").rows() == [("unreadable", line)]
     assert f"line {line}" in caplog.text
+
+
+def test_lines_are_counted_alike_before_and_after_a_flaw(write, monkeypatch):
+    monkeypatch.setattr(delimited, "BATCH_ROWS", 2)
+
+    posts = renown.read(write('id,text\n1,a\n2,"b\nb"\n3,c\n4,d\n5,e,e\n6,"f\nf"\n7,g\n'))
+
+    assert (posts["line"].to_list(), posts.set_aside["line"].to_list()) == (
+        [2, 3, 5, 6, 8, 10],
+        [7],
+    )
 
 
 def test_quotes_in_an_unquoted_tsv_are_text(write):

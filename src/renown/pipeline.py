@@ -20,7 +20,7 @@ def to_mentions(
     Posts need `text`, `brand`, `language` and `flag`. One with no brand keeps a single row: it is
     scored as a whole if `whole` is set, and otherwise flagged. So is one in another language.
     """
-    if not model.thread_rows or 2 * posts.height <= model.thread_rows:
+    if not model.thread_rows or 8 * posts.height <= model.thread_rows:
         return _mentions(posts, matcher, model, whole)
     # Every job compiles each brand's patterns anew, so many brands call for few, large jobs.
     size = model.thread_rows * (1 + len(matcher.brands) // 10 if matcher else 1)
@@ -35,7 +35,11 @@ def _mentions(
     rows = matcher.pair(posts) if matcher else posts.with_columns(brand=pl.lit(None, pl.String))
     unwanted = rows["brand"].is_null() & (not whole)
     wanted = rows["text"].is_not_null() & ~unwanted & rows["flag"].ne_missing(Flag.OUTSIDE_PERIOD)
-    foreign = in_other_language(rows["text"].set(~wanted, None), rows["language"], model.languages)
+    foreign = in_other_language(
+        rows["text"] if wanted.all() else rows["text"].set(~wanted, None),
+        rows["language"],
+        model.languages,
+    )
     wanted &= ~foreign
     chosen = rows.select("text", "brand").filter(wanted)
     scores = model.describe(

@@ -5,6 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -76,13 +77,15 @@ def sentiment_named(label: str) -> str | None:
     )
 
 
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Keep one pool for each process, as its threads keep their compiled patterns."""
+    return ThreadPoolExecutor(min(pl.thread_pool_size(), os.cpu_count() or 1))
+
+
 def on_all_cores(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
-    """Run jobs that release the interpreter's lock on as many threads as Polars has."""
-    pool = ThreadPoolExecutor(min(pl.thread_pool_size(), os.cpu_count() or 1))
-    try:
-        return list(pool.map(work, jobs))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    """Run jobs that release the interpreter's lock on all cores. A job must not call this."""
+    return list(_pool(os.getpid()).map(work, jobs))
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

@@ -6,6 +6,8 @@ turns round what follows, and the brand's mark colours the words near it. A toke
 relu(own + state before + state after); their maximum and sum feed one small hidden layer.
 """
 
+import atexit
+import gc
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +22,9 @@ from renown.models.passages import by_passage
 RANGE = 4.0
 """Own and input vectors lie within plus and minus this; gates within 1."""
 _SLOTS = 1 << 18
+
+# Python would otherwise spend a third of a second at exit, sweeping up Numba's objects.
+atexit.register(gc.freeze)
 
 
 @njit(cache=True)
@@ -85,7 +90,7 @@ class Fast(Model):
 
     name = "fast"
     batch_rows = 50_000
-    thread_rows = 12_500
+    thread_rows = 25_000
 
     def __init__(self, folder: Path = SHIPPED / "fast") -> None:
         with np.load(folder / "model.npz") as saved:

@@ -1,5 +1,7 @@
 """One connection to a workspace's SQLite file, with frames in and out."""
 
+import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,6 +17,8 @@ MIGRATIONS = [Path(__file__).with_name("format_1.sql")]
 """The n-th file takes a database from format n - 1 to format n. A released one never changes."""
 PAGE_ROWS = 50_000
 _WAIT_MS = 600_000
+_WRITERS: dict[Path, threading.Lock] = defaultdict(threading.Lock)
+"""Threads of one process queue here, which is quicker than SQLite's sleeping and trying again."""
 
 
 class StoreError(RenownError):
@@ -32,6 +36,7 @@ class Database:
             for pragma in (
                 f"busy_timeout = {_WAIT_MS}",
                 "cache_size = -65536",
+                "wal_autocheckpoint = 10000",
                 "secure_delete = FAST",
             ):
                 self.query(f"PRAGMA {pragma}")
@@ -119,9 +124,11 @@ class Database:
                 self.run("ROLLBACK")
             raise
 
-    def writing(self) -> Any:
-        """Return a context whose changes are all committed, or none. It waits its turn."""
-        return self._transaction("IMMEDIATE")
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Commit all the block's changes, or none. It waits its turn."""
+        with _WRITERS[self.path], self._transaction("IMMEDIATE"):
+            yield
 
     def reading(self) -> Any:
         """Return a context that sees the database as it was at its first read."""

@@ -23,9 +23,10 @@ def insert(db: Database, posts: pl.DataFrame) -> Counter[str]:
     """
     rows = posts.filter(pl.col("flag").ne_missing(Flag.UNREADABLE))
     by_content = rows["key"].str.starts_with(BY_CONTENT)
-    short = rows["key"].scatter(
-        by_content.arg_true(), BY_CONTENT + digests(rows["key"].filter(by_content))
-    )
+    long = rows["key"].filter(by_content)
+    # The id or time stays in front, so that neighbouring posts are neighbours in the index.
+    hashed = long.str.extract("^[^ ]{1,11}", 0) + " " + digests(long)
+    short = rows["key"].scatter(by_content.arg_true(), hashed)
     kept = without_forgotten(db, rows.with_columns(short))
     if "author_id" not in kept.columns:
         kept = kept.with_columns(author_id=pl.lit(None, pl.String))
@@ -36,8 +37,10 @@ def insert(db: Database, posts: pl.DataFrame) -> Counter[str]:
         kept_first = kept.filter(has_text | ~has_text.any().over("key", "brand"))
     else:
         kept_first = kept
-    if db.query("SELECT 1 FROM posts WHERE text IS NULL LIMIT 1").height:
-        filled = kept.drop_nulls("text").select("key", "brand")
+    withheld = db.query("SELECT key FROM posts WHERE text IS NULL LIMIT ?", PAGE_ROWS)["key"]
+    if len(withheld):
+        is_withheld = pl.col("key").is_in(withheld.implode()) | (len(withheld) == PAGE_ROWS)
+        filled = kept.drop_nulls("text").filter(is_withheld).select("key", "brand")
         replaced = db.each("DELETE FROM posts WHERE key = ? AND brand = ? AND text IS NULL", filled)
     places = ", ".join("?" * len(_COLUMNS))
     added = db.each(

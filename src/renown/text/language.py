@@ -13,10 +13,9 @@ _UNKNOWN = ["und", "unknown", "zxx", "qme", "qam", "qht", "qct", "qst", "art", "
 _SAMPLE_CHARACTERS = 1000
 
 
-def _any_of(name: str) -> str:
-    return (
-        rf"(?:^|[ \n])(?i-u:{'|'.join(w for w in word_list(name) if w.isascii())})(?:$|[ \n.,!?])"
-    )
+def _any_of(name: str, flags: str = "i-u") -> str:
+    words = "|".join(word for word in word_list(name) if word.isascii())
+    return rf"(?:^|[ \n])(?{flags}:{words})(?:$|[ \n.,!?])"
 
 
 def _detect(text: str) -> str:
@@ -35,22 +34,26 @@ def in_other_language(
     if not known:
         return other
     text = pl.col("text")
-    said = pl.lit(stated, pl.String).str.to_lowercase()
-    said_other = (~said.is_in(_UNKNOWN) & ~said.str.head(2).is_in(known)).fill_null(False)
     letters = r"[\x{c0}-\x{1fff}\x{3040}-\x{d7af}]"
-    hint = text.str.contains(f"{letters}|{_any_of('foreign_signs')}")
-    rows = pl.DataFrame({"text": texts}).with_row_index().with_columns(said_other=said_other)
-    rows = rows.filter(hint | pl.col("said_other"))
+    # Capitalised words are often names ("Los Angeles", "Nestlé"), which are no sign of a language.
+    hint = texts.str.contains(f"{letters}|{_any_of('foreign_signs', '-u')}")
+    if stated is not None and stated.count():
+        said = stated.str.to_lowercase()
+        said_other = (~said.is_in(_UNKNOWN) & ~said.str.head(2).is_in(known)).fill_null(False)
+    else:
+        said_other = other
+    rows = pl.DataFrame({"text": texts, "said_other": said_other}).with_row_index()
+    rows = rows.filter(hint | said_other)
+    english = text.str.count_matches(_any_of("english_signs"))
+    foreign = text.str.count_matches(_any_of("foreign_signs"))
+    rows = rows.filter((english <= foreign // 2) | text.str.contains(letters))
     if rows.is_empty():
         return other
     prose = text.str.head(_SAMPLE_CHARACTERS).str.replace_all(
-        rf"{LINK}|{HANDLE}|[#$]\w+|[^\p{{L}}\p{{M}}'’]", " "
+        rf"{LINK}|{HANDLE}|[#$]\w+|[^\p{{L}}\p{{M}}'’ ]+", " "
     )
-    english = text.str.count_matches(_any_of("english_signs"))
-    foreign = text.str.count_matches(_any_of("foreign_signs"))
     script = text.str.count_matches(_NOT_LATIN)
     mostly_script = (script >= 4) & (script * 3 >= text.str.count_matches("[A-Za-z]"))
-    # Capitalised words are often names ("Los Angeles", "Nestlé"), which are no sign of a language.
     common = text.str.replace_all(r"\p{Lu}\w*", " ")
     signs = common.str.count_matches(f"{letters}|{_any_of('foreign_signs')}") + pl.col("said_other")
     several_words = text.str.count_matches(r"\p{L}{2,}") >= 3
@@ -60,4 +63,6 @@ def in_other_language(
         .with_columns(sure=mostly_script & (english == 0) & (tuple(known) == ("en",)))
     )
     found = pl.Series([_detect(text) for text in rows["text"]], dtype=pl.String)
-    return other.scatter(rows["index"].filter(rows["sure"] | ~found.is_in([*known, "un"])), True)
+    return other.clone().scatter(
+        rows["index"].filter(rows["sure"] | ~found.is_in([*known, "un"])), True
+    )

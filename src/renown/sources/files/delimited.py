@@ -14,7 +14,7 @@ from renown.schema import BATCH_ROWS
 from renown.sources.files.header import SAMPLE_ROWS, Header, find_header
 from renown.sources.files.rows import check_width, located
 
-_BATCH_CELLS = 500_000
+_BATCH_CELLS, _FLAWLESS_COLUMNS = 500_000, 300
 
 
 def _records(
@@ -91,6 +91,20 @@ def _layout(head: list[str], text_column: str | None) -> tuple[str, Header, int,
     return max(options, key=lambda option: option[0])[1]
 
 
+def _flawless(block: str, separator: str, names: list[str]) -> pl.DataFrame | None:
+    """Read lines several times as fast as `_records`, if every one is part of a perfect record."""
+    mark = pl.escape_regex(separator)
+    cell = rf'(?:"(?:[^"]|"")*"|[^"{mark}\r\n]*)'
+    records = rf"\A(?:{cell}(?:{mark}{cell}){{{len(names) - 1}}}\r?\n)+\z"
+    if len(names) > _FLAWLESS_COLUMNS or not pl.Series([block]).str.contains(records).item():
+        return None
+    schema = {str(at): pl.String for at in range(len(names))}
+    rows = pl.read_csv(block.encode(), has_header=False, separator=separator, schema=schema)
+    return pl.DataFrame(
+        [cells.replace("", None).alias(name) for cells, name in zip(rows, names, strict=True)]
+    )
+
+
 def read_delimited(
     name: str, file: TextIO, options: ReadOptions, prose: bool
 ) -> Iterator[pl.DataFrame]:
@@ -109,8 +123,25 @@ def read_delimited(
         yield from _one_column(lines, header.names[0], above, quoted=True)
         return
     check_width(name, width)
+    size = min(BATCH_ROWS, _BATCH_CELLS // width)
+    while block := list(islice(lines, size)):
+        quotes = "".join(block).count('"')
+        while quotes % 2 and len(block) < 2 * size and (line := next(lines, "")):
+            block.append(line)
+            quotes += line.count('"')
+        if (frame := _flawless("".join(block), separator, header.names)) is None:
+            lines = chain(block, lines)
+            break
+        spans = (
+            1
+            + pl.DataFrame(
+                [cells.str.count_matches("\r\n|\r|\n") for cells in frame]
+            ).sum_horizontal()
+        )
+        yield located(frame, (above + 1 + spans.cum_sum() - spans).to_list())
+        above += len(block)
     records = _records(lines, separator, width)
-    while batch := list(islice(records, min(BATCH_ROWS, _BATCH_CELLS // width))):
+    while batch := list(islice(records, size)):
         rows, numbers, broken = [], [], []
         for number, cells in batch:
             if cells is not None and len(cells) != width:
