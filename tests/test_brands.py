@@ -55,6 +55,10 @@ def test_a_post_is_paired_with_each_of_its_brands():
     ]
 
 
+def test_brands_may_come_as_a_series():
+    assert [brand.name for brand in parse_brands(pl.Series(["Lumo", "Orbit"]))] == ["Lumo", "Orbit"]
+
+
 def test_marking_falls_back_on_a_short_name_and_then_on_the_whole_text():
     marked = mark(pl.Series(["Kestrel Air wins", "Kestrel wins", "late again"]), ["Kestrel Air"])
 

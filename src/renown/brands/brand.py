@@ -49,7 +49,9 @@ def same_name(name: str) -> str:
 def parse_brands(specs: Iterable[str | Brand] | str | Brand | None) -> list[Brand]:
     """Read brand specs; those with the same name are merged."""
     brands: dict[str, Brand] = {}
-    for brand in map(Brand.parse, [specs] if isinstance(specs, str | Brand) else specs or []):
+    for brand in map(
+        Brand.parse, [specs] if isinstance(specs, str | Brand) else [] if specs is None else specs
+    ):
         if earlier := brands.get(same_name(brand.name)):
             brand = Brand(earlier.name, earlier.aliases + brand.aliases)
         brands[same_name(brand.name)] = brand

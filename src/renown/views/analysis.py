@@ -29,7 +29,8 @@ def _cell(value: Any) -> str:
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M}"
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
+        size = abs(value)
+        return format(value, ",.0f" if size >= 1000 else ".2g" if 0 < size < 0.01 else ".3f")
     return "–" if value is None else f"{value:,}" if type(value) is int else str(value)
 
 

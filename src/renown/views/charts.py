@@ -285,6 +285,17 @@ def bars(rows: pl.DataFrame, name: str, title: str, tone: str) -> Spec:
     return _chart(rows.select(name, "count"), 23 * rows.height, encoding=encoding, layer=layers)
 
 
+def _has_room(rows: pl.DataFrame) -> pl.Series:
+    """Tell which dots can show their names without covering an earlier one's."""
+    places = rows.select("x", "y").to_numpy()
+    clearance = (places.max(axis=0) - places.min(axis=0)) * [0.08, 0.045]
+    named: list[int] = []
+    for at, place in enumerate(places):
+        if (abs(places[named] - place) > clearance).any(axis=1).all():
+            named.append(at)
+    return pl.int_range(rows.height, eager=True).is_in(named)
+
+
 def plot(picture: Picture) -> Spec:
     """Draw a picture's dots or lines. A few dots show their names; many show them on hover."""
     x, y, rows = picture.x, picture.y, picture.rows
@@ -323,14 +334,7 @@ def plot(picture: Picture) -> Spec:
         }
     ]
     if picture.label and is_sparse:
-        # Vega's label transform is not in Vega-Lite, so names alternate above and below.
-        rows = rows.sort("x").with_row_index("turn")
-        text = {
-            "type": "text",
-            "fontSize": 12,
-            "limit": 110,
-            "color": _INK,
-            "dy": {"expr": "datum.turn % 2 ? 13 : -11"},
-        }
-        layers.append({"mark": text, "encoding": {"text": {"field": "label"}}})
+        rows = rows.with_columns(name=pl.when(_has_room(rows)).then("label").otherwise(pl.lit("")))
+        text = {"type": "text", "fontSize": 12, "limit": 110, "color": _INK, "dy": -11}
+        layers.append({"mark": text, "encoding": {"text": {"field": "name"}}})
     return _chart(rows, 400 if picture.kind == "dots" else 260, encoding=encoding, layer=layers)
