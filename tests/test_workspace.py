@@ -4,8 +4,11 @@ import json
 import shutil
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import polars as pl
@@ -223,17 +226,38 @@ def test_a_full_disk_loses_nothing(workspace, monkeypatch):
     assert workspace.add("many.parquet")["added"] == 5000
 
 
+class EndlessFeed(BaseHTTPRequestHandler):
+    def do_GET(self):
+        item = f"<item><guid>{time.time_ns()}</guid><title>Kestrel Air news</title></item>"
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(f'<rss version="2.0"><channel>{item}</channel></rss>'.encode())
+
+
 def test_commands_and_outside_readers_share_the_file(workspace):
     workspace.add(daily(GOOD, range(3)))
-    commands = [many_posts(60_000)] * 2 + [[*RENOWN, "report", "--workspace", "w", "-o", "r.json"]]
+    report = [*RENOWN, "report", "--workspace", "w", "-o", "r.json"]
+    stop, lumo = threading.Event(), "SELECT count(*) FROM mentions WHERE brand = 'Lumo'"
 
-    running = [subprocess.Popen(command) for command in commands]
-    while any(process.poll() is None for process in running):
-        assert sql("SELECT count(*) FROM mentions")[0][0] >= 30
-        time.sleep(0.2)
+    with HTTPServer(("127.0.0.1", 0), EndlessFeed) as server, ThreadPoolExecutor() as pool:
+        with Path("w/renown.toml").open("a") as settings:
+            url = f"http://127.0.0.1:{server.server_port}/"
+            settings.write(f'\n[[sources]]\nkind = "feed"\nurl = "{url}"\npoll_seconds = 0.05\n')
+        pool.submit(server.serve_forever, 0.02)
+        collecting = pool.submit(workspace.collect, stop=stop)
+        try:
+            running = [subprocess.Popen(command) for command in [many_posts(60_000)] * 2 + [report]]
+            while any(process.poll() is None for process in running):
+                assert sql(lumo)[0][0] >= 30
+                time.sleep(0.2)
+        finally:
+            stop.set()
+            server.shutdown()
 
     assert [process.returncode for process in running] == [0, 0, 0]
-    assert sql("SELECT count(*) FROM mentions") == [[60_030]]
+    assert collecting.result() == {}
+    assert sql(lumo) == [[60_030]]
+    assert sql("SELECT count(*) > 0 FROM mentions WHERE brand = 'Kestrel Air'") == [[1]]
 
 
 def test_a_stored_workspace_of_format_1_opens_whole(root):
