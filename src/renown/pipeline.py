@@ -7,7 +7,7 @@ import polars as pl
 from renown.brands.brand import Brand
 from renown.brands.matching import Matcher
 from renown.models.base import Model, on_all_cores
-from renown.schema import Flag
+from renown.schema import IS_COUNTABLE, Flag
 from renown.text.language import in_other_language
 from renown.text.terms import mark
 
@@ -54,11 +54,10 @@ def _mentions(
 def flagged(mentions: pl.DataFrame, has_no_brand: pl.Expr, is_foreign: pl.Expr) -> pl.DataFrame:
     """Flag posts with no brand or in another language, unless they are not posts at all."""
     flag = pl.col("flag")
-    is_post = flag.is_null() | flag.is_in([Flag.REPOST, Flag.COPY])
     return mentions.with_columns(
-        flag=pl.when((is_post | (flag == Flag.OUTSIDE_PERIOD)) & has_no_brand)
+        flag=pl.when((IS_COUNTABLE | (flag == Flag.OUTSIDE_PERIOD)) & has_no_brand)
         .then(Flag.NO_BRAND.expr)
-        .when(is_post & is_foreign)
+        .when(IS_COUNTABLE & is_foreign)
         .then(Flag.OTHER_LANGUAGE.expr)
         .otherwise(flag)
     )

@@ -32,6 +32,9 @@ class Flag(StrEnum):
 NOT_POSTS = [Flag.UNREADABLE, Flag.NOT_A_POST, Flag.NO_TEXT, Flag.TOO_LONG, Flag.DUPLICATE]
 """Rows with these flags are not posts at all; other flags mark posts."""
 
+IS_COUNTABLE = pl.col("flag").is_null() | pl.col("flag").is_in([Flag.REPOST, Flag.COPY])
+"""True for a post that counts, as an opinion or its repeat, unless a later stage flags it."""
+
 POSTS = pl.Schema(
     {
         "id": pl.String(),

@@ -19,7 +19,7 @@ from renown.reputation.findings import Findings, find, time_range
 from renown.reputation.periods import STEPS, Span, When
 from renown.reputation.summary import summary
 from renown.reputation.trend import periods
-from renown.schema import SENTIMENTS, Flag
+from renown.schema import IS_COUNTABLE, SENTIMENTS, Flag
 from renown.sources.coverage import of_files
 from renown.sources.files.reading import File, files_in
 from renown.sources.files.times import check_zone
@@ -158,6 +158,5 @@ def _needed(run: Run, period: Span, zone: str) -> Iterator[pl.DataFrame]:
     """Flag the posts that are in neither the period nor the one before, so they are not scored."""
     times = time_range(run.reading.posts.scan(), zone)
     needed = Span(period.before(times[1]).start, period.end) if times else period
-    is_post = pl.col("flag").is_null() | pl.col("flag").is_in([Flag.REPOST, Flag.COPY])
-    flag = pl.when(is_post & ~needed.holds()).then(Flag.OUTSIDE_PERIOD.expr).otherwise("flag")
+    flag = pl.when(IS_COUNTABLE & ~needed.holds()).then(Flag.OUTSIDE_PERIOD.expr).otherwise("flag")
     return (batch.with_columns(flag=flag) for batch in run.posts())
