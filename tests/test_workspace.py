@@ -291,7 +291,7 @@ def test_a_failed_migration_changes_nothing(workspace, write, monkeypatch):
     assert sql(
         "SELECT user_version, (SELECT count(*) FROM sqlite_schema WHERE name = 'half') "
         "FROM pragma_user_version"
-    ) == [[1, 0]]
+    ) == [[len(database.MIGRATIONS) - 1, 0]]
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,11 @@ class Flag(StrEnum):
     OTHER_LANGUAGE = "other language"
     REPOST = "repost"
     COPY = "copy"
+    OFF_TOPIC = "off topic"
+    OWN_ACCOUNT = "own account"
+    SPAM = "spam"
+    FLOODING = "flooding"
+    COORDINATED = "coordinated"
 
     @property
     def expr(self) -> pl.Expr:
@@ -34,6 +39,16 @@ NOT_POSTS = [Flag.UNREADABLE, Flag.NOT_A_POST, Flag.NO_TEXT, Flag.TOO_LONG, Flag
 
 IS_COUNTABLE = pl.col("flag").is_null() | pl.col("flag").is_in([Flag.REPOST, Flag.COPY])
 """True for a post that counts, as an opinion or its repeat, unless a later stage flags it."""
+
+IS_OPINION = pl.col("flag").is_null()
+"""True for a mention that counts toward sentiment: each real voice once."""
+
+_ECHOES = [Flag.REPOST, Flag.COPY, Flag.COORDINATED, Flag.OTHER_LANGUAGE, Flag.TOO_LONG]
+_HAS_SUBSTANCE = pl.any_horizontal(pl.col("id", "created_at", "rating").is_not_null())
+IS_ATTENTION = (
+    IS_OPINION | pl.col("flag").is_in(_ECHOES) | ((pl.col("flag") == Flag.NO_TEXT) & _HAS_SUBSTANCE)
+)
+"""True for a mention that counts toward volume."""
 
 POSTS = pl.Schema(
     {

@@ -1,10 +1,14 @@
 """Batches kept on disk, so that memory holds only one batch's text at a time."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import polars as pl
+
+
+def _write(batch: pl.DataFrame, path: Path) -> None:
+    batch.write_parquet(path, compression="lz4", statistics=False)
 
 
 class Spill:
@@ -21,7 +25,7 @@ class Spill:
         for batch in (batch for batch in batches if batch.height):
             shape = pl.concat([shape, batch.clear()], how="diagonal_relaxed")
             self._parts.append(folder / f"{len(self._parts)}.parquet")
-            batch.write_parquet(self._parts[-1], compression="lz4", statistics=False)
+            _write(batch, self._parts[-1])
             self.height += batch.height
         self.schema = shape.schema
 
@@ -39,6 +43,16 @@ class Spill:
                 if own != self.schema
                 else rows
             )
+
+    def rewrite(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> None:
+        """Replace each batch with a changed one of the same rows; all get the same columns."""
+        schema = self.schema
+        for part, batch in zip(self._parts, self, strict=True):
+            changed = change(batch)
+            schema = changed.schema
+            _write(changed, draft := part.with_suffix(".new"))
+            draft.replace(part)
+        self.schema = schema
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         """Yield the batches."""

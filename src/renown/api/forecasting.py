@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from renown.api.reporting import sentiment_model
+from renown.api.evidence import sentiment_model
 from renown.api.result import Result
 from renown.api.run import BrandChoice, Progress, read_options, start
 from renown.api.workspace import Workspace
@@ -21,7 +21,7 @@ from renown.errors import InputError
 from renown.forecasting.buzz import listed
 from renown.models.loading import ModelChoice
 from renown.notes import log
-from renown.reputation.totals import IS_ATTENTION, IS_OPINION
+from renown.schema import IS_ATTENTION, IS_OPINION
 from renown.sources.files.outcomes import Outcomes
 from renown.sources.files.reading import files_in
 from renown.sources.files.times import check_zone, to_utc

@@ -1,6 +1,5 @@
 """`renown.report`."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -8,22 +7,17 @@ from typing import Any
 
 import polars as pl
 
-from renown.api.reading import Posts
-from renown.api.run import BrandChoice, Brands, Progress, Run, read_options, start
-from renown.brands.brand import check_count
+from renown.api.evidence import evidence_of, inputs_of
+from renown.api.run import Brands, Progress, Run, read_options
 from renown.errors import InputError
-from renown.models.base import Model
-from renown.models.loading import ModelChoice, load_model
+from renown.models.loading import ModelChoice
 from renown.options import Every
 from renown.reputation.findings import Findings, find, time_range
 from renown.reputation.periods import STEPS, Span, When
 from renown.reputation.summary import summary
 from renown.reputation.trend import periods
-from renown.schema import IS_COUNTABLE, SENTIMENTS, Flag
-from renown.sources.coverage import of_files
-from renown.sources.files.reading import File, files_in
+from renown.sources.files.reading import File
 from renown.sources.files.times import check_zone
-from renown.spill import Spill
 from renown.views.data import as_data
 from renown.views.output import check_output, replacing
 
@@ -32,10 +26,6 @@ FORMATS = {
     ".xlsx": ("workbook", "write_workbook"),
     ".json": ("data", "write_json"),
 }
-_NO_BRANDS = (
-    'Name the brands: --brand "Lumo" finds one in the text, --brand-column COLUMN takes them from '
-    'the file, and --assign-brand "Lumo" gives it every post.'
-)
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,17 +74,6 @@ def check_every(every: Every | None) -> None:
         raise InputError(f"every cannot be {every!r}. Choose {', '.join(STEPS)}.")
 
 
-def sentiment_model(choice: ModelChoice) -> Model:
-    """Load a model that reports can be made from."""
-    model = load_model(choice)
-    if not set(SENTIMENTS) <= set(model.classes):
-        raise InputError(
-            f"A report needs a model of {', '.join(SENTIMENTS)}; {model.name} gives "
-            f"{', '.join(model.classes) or 'a number'}. Choose another model, or use score."
-        )
-    return model
-
-
 def report(
     posts: Any,
     brands: Brands = None,
@@ -111,52 +90,18 @@ def report(
 
     `options` are those of `ReadOptions`, such as `timezone`, `text_column` and `brand_column`.
     """
-    reading, inputs = read_options(options), files_in(posts)
-    zone = check_zone(reading.timezone)
-    period, choice = (
-        Span.parse(since, until, zone),
-        BrandChoice.parse(brands, assign_brand, reading),
-    )
+    zone = check_zone(read_options(options).timezone)
+    period = Span.parse(since, until, zone)
     check_every(every)
-    if inputs and not choice.brands and not reading.brand_column:
-        raise InputError(_NO_BRANDS)
-    scorer = sentiment_model(model)
-    if isinstance(posts, Posts):
-        inputs = (
-            [Path(name) for name in posts["file"].drop_nulls().unique()]
-            if "file" in posts.columns
-            else []
-        )
-        posts = (
-            pl.concat([pl.DataFrame(posts.get_columns()), posts.set_aside], how="diagonal_relaxed")
-            if posts.set_aside.height
-            else posts
-        )
-    with start(posts, choice, reading) as run:
-        if run.matcher is None:
-            raise InputError(_NO_BRANDS)
-        check_count(len(run.matcher.brands))
-        if every and (times := time_range(run.reading.posts.scan().filter(period.holds()), zone)):
-            periods(
-                *times, every, len(run.matcher.brands)
-            )  # refuses too long a trend before scoring
-        mentions = Spill(run.mentions(_needed(run, period, zone), scorer, progress), run.scratch)
-        findings = find(
-            mentions.scan(),
-            run.matcher.brands,
-            period=period,
-            every=every,
-            timezone=zone,
-            model=scorer.signature,
-            coverage=[(list(run.matcher.brands), of_files(run.reading.posts.scan(), zone))],
-            notes=run.reading.notes.lines,
-        )
-    return Report(findings, inputs)
 
+    def needed(run: Run) -> Span:
+        times = time_range(run.reading.posts.scan().filter(period.holds()), zone)
+        if every and times and run.matcher:
+            periods(*times, every, len(run.matcher.brands))  # refuses too long a trend early
+        times = time_range(run.reading.posts.scan(), zone)
+        return Span(period.before(times[1]).start, period.end) if times else period
 
-def _needed(run: Run, period: Span, zone: str) -> Iterator[pl.DataFrame]:
-    """Flag the posts that are in neither the period nor the one before, so they are not scored."""
-    times = time_range(run.reading.posts.scan(), zone)
-    needed = Span(period.before(times[1]).start, period.end) if times else period
-    flag = pl.when(IS_COUNTABLE & ~needed.holds()).then(Flag.OUTSIDE_PERIOD.expr).otherwise("flag")
-    return (batch.with_columns(flag=flag) for batch in run.posts())
+    with evidence_of(
+        posts, brands, assign_brand, model, options, needed=needed, progress=progress
+    ) as evidence:
+        return Report(find(evidence, period, every, zone), inputs_of(posts))

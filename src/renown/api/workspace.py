@@ -12,7 +12,8 @@ from typing import Any
 import polars as pl
 from filelock import FileLock, Timeout
 
-from renown.api.reporting import Report, check_every, sentiment_model
+from renown.api.evidence import Guidance, gather, sentiment_model
+from renown.api.reporting import Report, check_every
 from renown.api.run import BrandChoice, Brands, Progress, read_options, start
 from renown.api.stored import stored_mentions
 from renown.brands.brand import Brand, check_count, parse_brands, same_name
@@ -21,9 +22,10 @@ from renown.models.base import Model
 from renown.models.loading import NAMES
 from renown.notes import log, spoken_counts
 from renown.options import Every
+from renown.reputation.evidence import Evidence
 from renown.reputation.findings import find
 from renown.reputation.periods import Span, When
-from renown.schema import POSTS
+from renown.schema import NOT_POSTS, POSTS, Flag
 from renown.sources import coverage
 from renown.sources.files.identity import key_of_link
 from renown.sources.files.reading import File
@@ -292,39 +294,43 @@ class Workspace:
         progress: Progress | None = None,
     ) -> Report:
         """Report on the workspace's brands, or on some of them. `model` is saved in renown.toml."""
-        settings = self.settings
-        zone = check_zone(timezone or settings.timezone)
-        period, own = (
-            Span.parse(since, until, zone),
-            {same_name(b.name): b for b in settings.brands},
-        )
+        zone = check_zone(timezone or self.settings.timezone)
+        period = Span.parse(since, until, zone)
         check_every(every)
-        for brand in (wanted := parse_brands(brands)):
-            if (
-                not set(brand.aliases) <= set(own.get(same_name(brand.name), Brand("?")).terms)
-                or same_name(brand.name) not in own
-            ):
-                raise InputError(
-                    f"{SETTINGS} does not have the brand {brand.name!r}, "
-                    "or not with those terms. Add it there."
-                )
-        chosen = {
-            brand.name: brand for brand in [own[same_name(b.name)] for b in wanted] or own.values()
-        }
+        with self.evidence(brands, model=model, progress=progress) as evidence:
+            return Report(find(evidence, period, every, zone), self.files)
+
+    @property
+    def files(self) -> list[Path]:
+        """Return the workspace's own files, which no output may replace."""
+        return [self.folder / SETTINGS, self.folder / DATABASE]
+
+    @contextmanager
+    def evidence(
+        self, brands: Brands = None, *, model: str | None = None, progress: Progress | None = None
+    ) -> Iterator[Evidence]:
+        """Yield what findings are worked out from, for all brands or some, as it stands now."""
+        chosen = _chosen(self.settings, brands)
         self._adopt(model=model)
+        flag, is_other = pl.col("flag"), ~pl.col("brand").is_in(list(chosen))
         with self._mentions(progress) as (db, mentions):
-            findings = find(
-                mentions.scan(),
+            if len(chosen) < len(self.settings.brands):
+                mentions.rewrite(
+                    lambda batch: batch.with_columns(
+                        flag=pl.when(is_other & ~flag.is_in(NOT_POSTS).fill_null(False))
+                        .then(Flag.NO_BRAND.expr)
+                        .otherwise(flag),
+                        brand=pl.when(~is_other).then("brand"),
+                    )
+                )
+            yield gather(
+                mentions,
                 chosen,
-                period=period,
-                every=every,
-                timezone=zone,
-                model=self._model(self.settings).signature,
-                notes=[],
+                self._model(self.settings),
+                Guidance(),
                 coverage=collected.coverage_by_brand(db, list(chosen)),
                 not_stored=posts.not_stored(db),
             )
-        return Report(findings, [self.folder / SETTINGS, self.folder / DATABASE])
 
     def mentions(self) -> pl.DataFrame:
         """Return a row for each post and brand."""
@@ -372,6 +378,19 @@ class Workspace:
         moment = Span.parse(before, None, self.settings.timezone).start
         with self._open() as db:
             return forgetting.forget(db, keys, author, moment)
+
+
+def _chosen(settings: Settings, brands: Brands) -> dict[str, Brand]:
+    """Return those of the workspace's brands that are named, or else all."""
+    own = {same_name(brand.name): brand for brand in settings.brands}
+    for brand in (wanted := parse_brands(brands)):
+        known = own.get(same_name(brand.name))
+        if known is None or not set(brand.aliases) <= set(known.terms):
+            raise InputError(
+                f"{SETTINGS} does not have the brand {brand.name!r}, "
+                "or not with those terms. Add it there."
+            )
+    return {b.name: b for b in [own[same_name(b.name)] for b in wanted] or own.values()}
 
 
 def _setting_for(model: str) -> str:

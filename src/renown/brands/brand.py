@@ -17,6 +17,12 @@ class Brand:
 
     name: str
     aliases: tuple[str, ...] = ()
+    rule: str | None = None
+    """What a post must hold, in place of any one term: "(Sofia OR Vergara) AND Pepsi"."""
+    description: str | None = None
+    """A line on what the brand is, which helps to tell it from the ordinary word."""
+    accounts: tuple[str, ...] = ()
+    """The brand's own accounts, beside those that are named after it."""
 
     def __post_init__(self) -> None:
         """Refuse terms that could match nothing, or everything."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from renown.reputation.summary import percent, plural
-from renown.reputation.totals import IS_ATTENTION, IS_OPINION, measured, totals
+from renown.reputation.totals import as_cells, measured, totals
+from renown.schema import IS_ATTENTION, IS_OPINION
 from renown.store.settings import AlertRule
 
 _POSTS = 5
@@ -27,7 +28,10 @@ class Event:
 
 def check(rule: AlertRule, mentions: pl.LazyFrame) -> tuple[list[Event], list[str]]:
     """Return the events among the rule's recent mentions, and the brands that are not yet calm."""
-    table, value = measured(totals(mentions, "brand")), pl.col(rule.measure)
+    table, value = (
+        measured(totals(as_cells(mentions), "brand", authors=False)),
+        pl.col(rule.measure),
+    )
     is_share = rule.measure == "negative"
     events = []
     for row in (

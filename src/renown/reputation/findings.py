@@ -13,14 +13,13 @@ from renown.errors import InputError
 from renown.notes import spoken_counts
 from renown.options import Every
 from renown.reputation import voices
+from renown.reputation.evidence import Coverage, Evidence
 from renown.reputation.periods import Span, choose_step, compared, spoken_days
-from renown.reputation.totals import IS_ATTENTION, IS_OPINION, measured, totals
+from renown.reputation.totals import measured, totals
 from renown.reputation.trend import comparison, periods, trend
-from renown.schema import NOT_POSTS, Flag
+from renown.schema import IS_ATTENTION, IS_OPINION, NOT_POSTS, Flag
 from renown.stats.intervals import columns, share
 
-Coverage = list[tuple[list[str], pl.DataFrame]]
-"""Groups of brands, each with the stretches of time that sources cover for them."""
 _NETWORKS = 12
 _SPELLED = {name.title(): name for name in ("YouTube", "TikTok", "LinkedIn", "WhatsApp", "RSS")}
 
@@ -65,15 +64,13 @@ class Findings:
     notes: list[str]
 
 
-def account(mentions: pl.LazyFrame, not_stored: Mapping[str, int]) -> RowAccount:
+def account(evidence: Evidence, period: Span) -> RowAccount:
     """Count each row once, however many brands it names."""
-    # A post about a chosen brand and another is not one with no brand.
-    flags = (
-        mentions.select("row", "flag")
-        .sort(pl.col("flag").eq_missing(Flag.NO_BRAND))
-        .unique("row", keep="first")
-    )
-    counts = Counter(dict(flags.group_by("flag").len().collect().rows())) + Counter(not_stored)
+    flag = pl.col("flag")
+    is_aside = flag.is_in([*NOT_POSTS, Flag.NO_BRAND]).fill_null(False)
+    fate = pl.when(is_aside | period.holds()).then(flag).otherwise(Flag.OUTSIDE_PERIOD.expr)
+    table = evidence.cells.group_by(fate).agg(pl.col("rows").sum()).collect(engine="streaming")
+    counts = Counter(dict(table.rows())) + Counter(evidence.not_stored)
     set_aside = {flag.value: counts[flag] for flag in Flag if flag in counts}
     return RowAccount(sum(counts.values()), set_aside, counts.get(None, 0))
 
@@ -85,35 +82,10 @@ def time_range(posts: pl.LazyFrame, zone: str) -> tuple[datetime, datetime] | No
     return first and (first.astimezone(ZoneInfo(zone)), last.astimezone(ZoneInfo(zone)))
 
 
-def find(
-    mentions: pl.LazyFrame,
-    brands: Mapping[str, Brand],
-    *,
-    period: Span,
-    every: Every | None,
-    timezone: str,
-    model: str,
-    notes: list[str],
-    coverage: Coverage,
-    not_stored: Mapping[str, int] | None = None,
-) -> Findings:
+def find(evidence: Evidence, period: Span, every: Every | None, timezone: str) -> Findings:
     """Work out the findings for a period. Earlier mentions serve only for comparison."""
-    flag = pl.col("flag")
-    is_other = ~pl.col("brand").is_in(list(brands))
-    mentions = mentions.with_columns(
-        flag=pl.when(is_other & ~flag.is_in(NOT_POSTS).fill_null(False))
-        .then(Flag.NO_BRAND.expr)
-        .otherwise(flag),
-        brand=pl.when(~is_other).then("brand"),
-    )
-    is_aside = flag.is_in([*NOT_POSTS, Flag.NO_BRAND]).fill_null(False)
-    rows = account(
-        mentions.with_columns(
-            flag=pl.when(is_aside | period.holds()).then(flag).otherwise(Flag.OUTSIDE_PERIOD.expr)
-        ),
-        not_stored or {},
-    )
-    branded = mentions.drop_nulls("brand")
+    brands, rows = evidence.brands, account(evidence, period)
+    branded = evidence.cells.drop_nulls("brand")
     inside = branded.filter(period.holds())
     names = pl.DataFrame({"brand": list(brands)}, {"brand": pl.String})
     overall = measured(
@@ -122,7 +94,7 @@ def find(
     if not overall["volume"].sum():
         raise InputError(_nothing_found(rows, brands, time_range(branded, timezone)))
     voice = share(overall["volume"].to_numpy(), int(overall["volume"].sum()))
-    opinions = inside.filter(IS_OPINION)
+    opinions = evidence.mentions.filter(period.holds(), IS_OPINION)
     ratings = totals(
         inside.drop_nulls("rating"), "brand", (pl.col("rating") + 0.5).floor().cast(pl.Int64)
     )
@@ -145,7 +117,7 @@ def find(
         brands=overall.with_columns(columns("share_of_voice", voice)).join(
             stars, on="brand", how="left", maintain_order="left"
         ),
-        timeline=_timeline(branded, overall, period, every, timezone, coverage),
+        timeline=_timeline(branded, overall, period, every, timezone, evidence.coverage),
         words=voices.telling_words(opinions, brands, dict(overall.select("brand", "posts").rows())),
         posts=voices.telling_posts(opinions).with_columns(
             pl.col("created_at").dt.convert_time_zone(timezone)
@@ -158,8 +130,8 @@ def find(
         ),
         ratings=measured(ratings.sort("brand", "rating")),
         timezone=timezone,
-        model=model,
-        notes=notes,
+        model=evidence.model,
+        notes=evidence.notes,
     )
 
 

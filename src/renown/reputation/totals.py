@@ -1,30 +1,83 @@
 """Additive totals of mentions, and the measures that are worked out from them."""
 
+from collections.abc import Callable
+
 import polars as pl
 
-from renown.schema import SENTIMENTS, Flag, chance
+from renown.schema import IS_ATTENTION, IS_OPINION, SENTIMENTS, Flag, chance
 from renown.stats import intervals
 from renown.stats.intervals import columns
 
-IS_OPINION = pl.col("flag").is_null()
-_HAS_SUBSTANCE = pl.any_horizontal(pl.col("id", "created_at", "rating").is_not_null())
-IS_ATTENTION = (
-    IS_OPINION
-    | pl.col("flag").is_in([Flag.REPOST, Flag.COPY, Flag.OTHER_LANGUAGE, Flag.TOO_LONG])
-    | ((pl.col("flag") == Flag.NO_TEXT) & _HAS_SUBSTANCE)
-)
-SUMS = ["volume", "posts", *map(chance, SENTIMENTS)]
+CHANCES = [chance(label) for label in SENTIMENTS]
+BY_REACH = [f"reach_{label}" for label in SENTIMENTS]
+SUMS = ["volume", "posts", *CHANCES]
+SAME_AUTHOR = 0.5
+"""The correlation that is assumed between two opinions of one author on one brand."""
 
 
-def totals(mentions: pl.LazyFrame, *by: str | pl.Expr) -> pl.DataFrame:
-    """Return `volume`, the `posts` counted as opinions and their summed probabilities, by group."""
-    # Whole millionths add up exactly, so the order of rows cannot change a figure.
-    chances = (pl.col(map(chance, SENTIMENTS)) * 1e6).round().cast(pl.Int64)
-    return (
-        mentions.filter(IS_ATTENTION)
-        .group_by(*by)
-        .agg((chances * IS_OPINION).sum() / 1e6, volume=pl.len(), posts=IS_OPINION.sum())
-        .collect(engine="streaming")
+def counting(mentions: pl.LazyFrame) -> Callable[[pl.DataFrame], pl.DataFrame]:
+    """Return what adds two columns to a batch of these mentions.
+
+    `voice` tells apart the authors with several opinions on a brand, and is null for the rest.
+    `rows` is 1 for the one mention that stands for its row in the account of rows.
+    """
+    voice = pl.when(IS_OPINION & pl.col("author").is_not_null()).then(
+        pl.col("author").hash() ^ pl.col("brand").hash(1)
+    )
+    voices = mentions.select(voice=voice).drop_nulls().collect(engine="streaming")["voice"].sort()
+    several = voices.filter(voices == voices.shift()).unique(maintain_order=True)
+    rank = pl.col("flag").is_not_null().cast(pl.Int8) + pl.col("flag").eq_missing(Flag.NO_BRAND)
+
+    def add(batch: pl.DataFrame) -> pl.DataFrame:
+        own = batch.select(voice).to_series().alias("voice")
+        nearest = several.gather(several.search_sorted(own), null_on_oob=True)
+        order = batch.select(pl.arg_sort_by(rank, maintain_order=True)).to_series()
+        stands = batch["row"].gather(order).is_first_distinct().gather(order.arg_sort())
+        return batch.with_columns(own.set(own.ne_missing(nearest), None), rows=stands.cast(pl.Int8))
+
+    return add
+
+
+def as_cells(mentions: pl.LazyFrame) -> pl.LazyFrame:
+    """Give each mention the columns that add up; a probability becomes whole millionths.
+
+    Whole numbers add up exactly, so the order of rows cannot change a figure.
+    """
+    reach = pl.col("reach").cast(pl.Float64) * IS_OPINION
+    return mentions.with_columns(
+        (pl.col(CHANCES).fill_null(0) * 1e6).round().cast(pl.Int64) * IS_OPINION,
+        *((reach * pl.col(p)).alias(name) for p, name in zip(CHANCES, BY_REACH, strict=True)),
+        reach_squared=reach**2,
+        volume=IS_ATTENTION.cast(pl.Int64),
+        posts=IS_OPINION.cast(pl.Int64),
+    )
+
+
+def totals(cells: pl.LazyFrame, *by: str | pl.Expr, authors: bool = True) -> pl.DataFrame:
+    """Return `volume`, the `posts` counted as opinions and their summed probabilities, by group.
+
+    `effective` is the number of independent opinions that they are worth: with `authors`,
+    posts² / (posts + SAME_AUTHOR * the ordered pairs of posts that share an author).
+    """
+    cells, posts = cells.filter(pl.col("volume") > 0), pl.col("posts")
+    table = cells.group_by(*by).agg(pl.col(SUMS).sum()).collect(engine="streaming")
+    keys, pairs = table.columns[: len(by)], pl.lit(0)
+    if authors:
+        shared = (
+            cells.drop_nulls("voice")
+            .group_by(*by, "voice")
+            .agg(posts.sum())
+            .group_by(keys)
+            .agg(pairs=(posts * (posts - 1)).sum())
+        )
+        table = table.join(shared.collect(engine="streaming"), keys, "left", nulls_equal=True)
+        pairs = pl.col("pairs").fill_null(0)
+    return table.select(
+        *keys,
+        "volume",
+        "posts",
+        pl.col(CHANCES) / 1e6,
+        effective=(posts / (posts + SAME_AUTHOR * pairs) * posts).fill_nan(0),
     )
 
 
@@ -34,14 +87,15 @@ def interval(table: pl.DataFrame, name: str) -> intervals.Interval:
 
 
 def measured(table: pl.DataFrame) -> pl.DataFrame:
-    """Turn totals into the three shares, net sentiment and two ratios, with their intervals."""
-    table = table.with_columns(pl.col(SUMS).fill_null(0))
-    sums = {label: table[chance(label)].to_numpy() for label in SENTIMENTS}
-    posts = table["posts"].to_numpy()
-    measures = {label: intervals.share(sums[label], posts) for label in SENTIMENTS}
-    measures["net"] = intervals.net(sums["positive"], sums["negative"], posts)
+    """Turn totals into the three shares, net sentiment and two ratios, with sampling intervals."""
+    table = table.with_columns(pl.col(*SUMS, "effective").fill_null(0))
+    size = table["effective"].to_numpy()
+    worth = size / table["posts"].clip(1).to_numpy()
+    sums = {label: table[chance(label)].to_numpy() * worth for label in SENTIMENTS}
+    measures = {label: intervals.share(sums[label], size) for label in SENTIMENTS}
+    measures["net"] = intervals.net(sums["positive"], sums["negative"], size)
     measures["favourable"] = intervals.share(sums["positive"], sums["positive"] + sums["negative"])
     measures["ratio"] = intervals.ratio(sums["positive"], sums["negative"])
-    return table.select(pl.exclude(SUMS), "volume", "posts").with_columns(
+    return table.select(pl.exclude(*SUMS, "effective"), "volume", "posts").with_columns(
         column for name, values in measures.items() for column in columns(name, values)
     )

@@ -13,7 +13,7 @@ from adbc_driver_sqlite import dbapi
 from renown.errors import InputError, RenownError
 
 APPLICATION = 0x52454E4F  # "RENO"
-MIGRATIONS = [Path(__file__).with_name("format_1.sql")]
+MIGRATIONS = [Path(__file__).with_name(f"format_{number}.sql") for number in (1, 2)]
 """The n-th file takes a database from format n - 1 to format n. A released one never changes."""
 PAGE_ROWS = 50_000
 _WAIT_MS = 600_000

@@ -23,6 +23,26 @@ class _Table(BaseModel):
 class _BrandTable(_Table):
     name: str
     terms: list[str] = []
+    rule: str | None = None
+    description: str | None = None
+    accounts: list[str] = []
+
+    @property
+    def brand(self) -> Brand:
+        aliases, accounts = (tuple(map(str.strip, given)) for given in (self.terms, self.accounts))
+        return Brand(self.name.strip(), aliases, self.rule, self.description, accounts)
+
+
+class _ThemeTable(_Table):
+    name: str = Field(pattern=r"\S")
+    terms: list[str] = []
+    hide: bool = False
+
+
+class _TrustTable(_Table):
+    keep: list[str] = []
+    trusted: list[str] = []
+    blocked: list[str] = []
 
 
 class AlertRule(_Table):
@@ -55,15 +75,15 @@ class Settings(_Table):
     brand_tables: list[_BrandTable] = Field([], alias="brands")
     sources: list[AnySource] = []
     alerts: list[AlertRule] = []
+    themes: list[_ThemeTable] = []
+    trust: _TrustTable = _TrustTable()
 
     _known_zone = field_validator("timezone")(check_zone)
 
     @property
     def brands(self) -> list[Brand]:
         """Return the brands."""
-        return parse_brands(
-            Brand(b.name.strip(), tuple(map(str.strip, b.terms))) for b in self.brand_tables
-        )
+        return parse_brands(table.brand for table in self.brand_tables)
 
     @model_validator(mode="after")
     def _alerts_have_brands(self) -> Self:
@@ -100,7 +120,9 @@ def edited(text: str, brands: Sequence[Brand] = (), **values: str) -> str:
     document = tomlkit.parse(text)
     document.update(values)
     for brand in brands:
+        more = {"rule": brand.rule, "description": brand.description, "accounts": brand.accounts}
         document.setdefault("brands", tomlkit.aot()).append(
             {"name": brand.name, "terms": list(brand.aliases)}
+            | {name: value for name, value in more.items() if value}
         )
     return tomlkit.dumps(document)

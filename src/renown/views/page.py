@@ -24,7 +24,12 @@ _REASONS = {
     Flag.OUTSIDE_PERIOD: "Before or after the chosen period, or without a time",
     Flag.OTHER_LANGUAGE: "In a language that the model does not know; counts as volume",
     Flag.REPOST: "Repeats an opinion already counted; counts as volume and reach",
-    Flag.COPY: "The same long text as an earlier post; counts as volume",
+    Flag.COPY: "The same long text as an earlier post, or nearly; counts as volume",
+    Flag.OFF_TOPIC: "Uses the brand's name as an ordinary word",
+    Flag.OWN_ACCOUNT: "Written by the brand itself",
+    Flag.SPAM: "An advert, a giveaway, a job post or an automated feed",
+    Flag.FLOODING: "One of very many posts by one account",
+    Flag.COORDINATED: "Part of a group that posts alike and together; counts as volume",
 }
 
 

@@ -1,0 +1,1 @@
+"""What posts are about: themes, and sentiment toward each."""
