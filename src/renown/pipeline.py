@@ -9,7 +9,7 @@ from renown.brands.matching import Matcher
 from renown.models.base import Model, on_all_cores
 from renown.schema import IS_COUNTABLE, Flag
 from renown.text.language import in_other_language
-from renown.text.terms import mark
+from renown.text.terms import MARK, mark
 
 
 def to_mentions(
@@ -68,7 +68,13 @@ def marked(rows: pl.DataFrame, brands: Mapping[str, Brand]) -> pl.Series:
     if not rows["brand"].count():
         return rows["text"]
     parts = [
-        part if name is None else part.with_columns(mark(part["text"], brands[name].terms))
+        part if name is None else part.with_columns(_mark(part["text"], brands[name]))
         for (name,), part in rows.with_row_index().partition_by("brand", as_dict=True).items()
     ]
     return (parts[0] if len(parts) == 1 else pl.concat(parts).sort("index"))["text"]
+
+
+def _mark(texts: pl.Series, brand: Brand) -> pl.Series:
+    texts = mark(texts, brand.subject)
+    # In a rule, "Sofia Vergara" may be two terms, but it is one subject.
+    return texts.str.replace_all(f"{MARK}(?: {MARK})+", MARK) if brand.rule else texts

@@ -1,14 +1,14 @@
 """A brand and the terms that name it."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from renown import limits
+from renown.brands.parsing import LONGEST_TERM, is_rule, is_term, parse_rule
+from renown.brands.rules import And, Rule, Terms, either, needs_a_term, subject_of, terms_of
 from renown.errors import InputError
 from renown.text.terms import fold
-
-_LONGEST_TERM = 200
 
 
 @dataclass(frozen=True)
@@ -25,26 +25,73 @@ class Brand:
     """The brand's own accounts, beside those that are named after it."""
 
     def __post_init__(self) -> None:
-        """Refuse terms that could match nothing, or everything."""
-        for term in self.terms:
-            if not re.search(r"[^\s@#,.'\-]", term) or len(term) > _LONGEST_TERM:
+        """Refuse terms that could match nothing, or everything, and a rule that is faulty."""
+        for term in (*self.names, *self.terms):
+            if not is_term(term):
                 raise InputError(
-                    f"{term[:40]!r} cannot name a brand. Give a name of 1 to {_LONGEST_TERM} "
+                    f"{term[:40]!r} cannot name a brand. Give a name of 1 to {LONGEST_TERM} "
                     'characters, as in --brand "Lumo" or --brand "Lumo=@lumo,lumo app".'
                 )
 
     @property
-    def terms(self) -> tuple[str, ...]:
-        """Return everything that is searched for: the name, then the aliases."""
+    def names(self) -> tuple[str, ...]:
+        """Return what the brand is called: the name, then the aliases."""
         return (self.name, *self.aliases)
+
+    @cached_property
+    def condition(self) -> Rule:
+        """Return what a post must hold to be about the brand.
+
+        In a rule, the name stands for the aliases too; where it is absent, they match beside the
+        rule. A rule that only excludes narrows the names.
+        """
+        if self.rule is None:
+            return Terms(self.names)
+        name = same_name(self.name)
+        rule = parse_rule(
+            self.rule,
+            lambda term: (term, *self.aliases) if same_name(term) == name else (term,),
+        )
+        if not needs_a_term(rule):
+            return And((Terms(self.names), rule))
+        used = {*terms_of(rule), *terms_of(rule, wanted=False)}
+        unused = tuple(alias for alias in self.aliases if alias not in used)
+        return either([rule, Terms(unused)]) if unused else rule
+
+    @cached_property
+    def terms(self) -> tuple[str, ...]:
+        """Return everything that is searched for: the names, or the terms that a rule asks for."""
+        return self.names if self.rule is None else tuple(dict.fromkeys(terms_of(self.condition)))
+
+    @cached_property
+    def subject(self) -> tuple[str, ...]:
+        """Return the terms that stand for the brand itself, which a model sees as a mark."""
+        return subject_of(self.condition, self.name)
 
     @classmethod
     def parse(cls, spec: "str | Brand") -> "Brand":
-        """Read "NAME" or "NAME=term,term"."""
+        """Read "NAME", "NAME=term,term" or "NAME=rule". A rule by itself is its own name."""
         if isinstance(spec, Brand):
             return spec
-        name, _, aliases = str(spec).partition("=")
-        return cls(name.strip(), tuple(filter(None, map(str.strip, aliases.split(",")))))
+        name, equals, rest = (part.strip() for part in str(spec).partition("="))
+        if is_rule(rest):
+            return cls(name, rule=rest)
+        if not equals and is_rule(name) and not name.isupper():
+            return cls(name[:LONGEST_TERM], rule=name)
+        return cls(name, tuple(filter(None, map(str.strip, rest.split(",")))))
+
+    def merged(self, other: "Brand") -> "Brand":
+        """Return one brand with all that either says."""
+        rules = list(dict.fromkeys(filter(None, [self.rule, other.rule])))
+        if len(rules) > 1:
+            raise InputError(f"{self.name!r} has two rules. Join them into one, with AND or OR.")
+        return Brand(
+            self.name,
+            self.aliases + other.aliases,
+            rules[0] if rules else None,
+            self.description or other.description,
+            tuple(dict.fromkeys(self.accounts + other.accounts)),
+        )
 
 
 def same_name(name: str) -> str:
@@ -59,7 +106,7 @@ def parse_brands(specs: Iterable[str | Brand] | str | Brand | None) -> list[Bran
         Brand.parse, [specs] if isinstance(specs, str | Brand) else [] if specs is None else specs
     ):
         if earlier := brands.get(same_name(brand.name)):
-            brand = Brand(earlier.name, earlier.aliases + brand.aliases)
+            brand = earlier.merged(brand)
         brands[same_name(brand.name)] = brand
     check_count(len(brands))
     return list(brands.values())

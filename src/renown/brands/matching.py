@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 
 from renown.brands.brand import Brand, same_name
-from renown.text.patterns import LINK
-from renown.text.terms import accented_letters, fold, names_any
+from renown.brands.rules import holds
+from renown.text.terms import accented_letters, fold
 
 
 def _clue(term: str) -> str:
@@ -35,7 +35,7 @@ class Matcher:
         cls, values: Iterable[str], brands: Sequence[Brand], search: bool = False
     ) -> "Matcher":
         """Read a column's values as `brands` or, if none are given, as brands of their own."""
-        known = {same_name(term): brand for brand in brands for term in brand.terms}
+        known = {same_name(term): brand for brand in brands for term in brand.names}
         stated = {}
         for value in values:
             if not brands and re.search(r"\w", value):
@@ -75,11 +75,8 @@ class Matcher:
             pl.select(clue=clues).with_row_index("at").explode("clue").join(self._clues, on="clue")
         )
         rows = candidates.select("at", "brand").unique().partition_by("brand", as_dict=True)
-        found = [pl.LazyFrame(schema={"at": pl.get_index_type(), "brand": pl.String})]
+        found = [pl.DataFrame(schema={"at": pl.get_index_type(), "brand": pl.String})]
         for name, brand in self.brands.items():
-            if (name,) in rows:
-                text = pl.lit(texts.gather(rows[name,]["at"]))
-                if not any(re.search(r"\w\.\w\w", term) for term in brand.terms):
-                    text = text.str.replace_all(LINK, " ")  # only a web address is sought in links
-                found.append(rows[name,].lazy().filter(names_any(text, brand.terms)))
-        return pl.concat(found).collect()
+            if (part := rows.get((name,))) is not None:
+                found.append(part.filter(holds(brand.condition, texts.gather(part["at"]))))
+        return pl.concat(found)

@@ -1,7 +1,7 @@
 """Keep the stored scores in step with the posts, the brands and the model.
 
-Each brand records its terms, its model and the last post scored for it. When either of the first
-two changes, that brand alone starts again, so no brand ever holds scores of two models.
+Each brand records its terms and rule, its model and the last post scored for it. When a term, the
+rule or the model changes, that brand alone starts again, so no brand holds scores of two models.
 """
 
 import json
@@ -25,8 +25,14 @@ def _stored(db: Database) -> _Standing:
     return {name: tuple(rest) for name, *rest in db.query("SELECT * FROM brands").rows()}
 
 
+def _identity(brand: Brand) -> str:
+    """Return all that decides which posts are a brand's, and how they are marked."""
+    names = sorted(brand.names)
+    return json.dumps(names if brand.rule is None else {"terms": names, "rule": brand.rule})
+
+
 def _rules(brands: Sequence[Brand], model: Model) -> dict[str, tuple[str, str]]:
-    return {brand.name: (json.dumps(sorted(brand.terms)), model.signature) for brand in brands}
+    return {brand.name: (_identity(brand), model.signature) for brand in brands}
 
 
 def scored_through(db: Database, brands: Sequence[Brand], model: Model) -> int | None:
