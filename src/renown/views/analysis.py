@@ -10,8 +10,8 @@ import polars as pl
 
 from renown.notes import printable
 from renown.result import Analysis
-from renown.views import charts
 from renown.views.output import replacing
+from renown.views.plots import plot
 from renown.views.tables import WRITERS, write_table
 
 _ROW_BY_ROW = ("Documents", "Items", "Periods")
@@ -68,7 +68,7 @@ def render_analysis(analysis: Analysis) -> str:
         "analysis.html",
         title=analysis.title,
         sentences=analysis.sentences,
-        pictures=[(picture.title, charts.plot(picture)) for picture in analysis.pictures],
+        pictures=[(picture.title, plot(picture)) for picture in analysis.pictures],
         tables=[
             (n, _shown(t, _PAGE_ROWS), max(t.height - _PAGE_ROWS, 0))
             for n, t in _in_reading_order(analysis)
