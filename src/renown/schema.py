@@ -37,6 +37,12 @@ class Flag(StrEnum):
 NOT_POSTS = [Flag.UNREADABLE, Flag.NOT_A_POST, Flag.NO_TEXT, Flag.TOO_LONG, Flag.DUPLICATE]
 """Rows with these flags are not posts at all; other flags mark posts."""
 
+SCREENED = [
+    Flag.OWN_ACCOUNT, Flag.OFF_TOPIC, Flag.SPAM, Flag.COORDINATED, Flag.FLOODING, Flag.COPY,
+    Flag.REPOST,
+]  # fmt: skip
+"""The flags of posts that could have counted as opinions, which the user may overrule."""
+
 IS_COUNTABLE = pl.col("flag").is_null() | pl.col("flag").is_in([Flag.REPOST, Flag.COPY])
 """True for a post that counts, as an opinion or its repeat, unless a later stage flags it."""
 
@@ -49,6 +55,18 @@ IS_ATTENTION = (
     IS_OPINION | pl.col("flag").is_in(_ECHOES) | ((pl.col("flag") == Flag.NO_TEXT) & _HAS_SUBSTANCE)
 )
 """True for a mention that counts toward volume."""
+
+ACCOUNT_FACTS = pl.Schema(
+    {
+        "followers": pl.Int64(),
+        "following": pl.Int64(),
+        "author_posts": pl.Int64(),
+        "author_likes": pl.Int64(),
+        "author_since": UTC_TIME,
+        "default_profile": pl.Boolean(),
+    }
+)
+"""What a source says of a post's author. Null is unknown."""
 
 POSTS = pl.Schema(
     {
@@ -70,6 +88,7 @@ POSTS = pl.Schema(
         "file": pl.String(),
         "line": pl.Int64(),
         "flag": pl.String(),
+        **ACCOUNT_FACTS,
     }
 )
 """One row of a source. `brand` is set only where the source itself names one.

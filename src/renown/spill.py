@@ -18,13 +18,13 @@ class Spill:
     """
 
     def __init__(self, batches: Iterable[pl.DataFrame], scratch: Path) -> None:
-        folder = Path(tempfile.mkdtemp(dir=scratch))
+        self.folder = Path(tempfile.mkdtemp(dir=scratch))
         self._parts: list[Path] = []
         self.height = 0
         shape = pl.DataFrame()
         for batch in (batch for batch in batches if batch.height):
             shape = pl.concat([shape, batch.clear()], how="diagonal_relaxed")
-            self._parts.append(folder / f"{len(self._parts)}.parquet")
+            self._parts.append(self.folder / f"{len(self._parts)}.parquet")
             _write(batch, self._parts[-1])
             self.height += batch.height
         self.schema = shape.schema

@@ -19,3 +19,15 @@ CREATE TABLE corrections (
 
 CREATE TRIGGER marks_go_with_their_post AFTER DELETE ON posts
 BEGIN DELETE FROM labels WHERE row = old.row; DELETE FROM corrections WHERE row = old.row; END;
+
+ALTER TABLE posts ADD COLUMN followers INTEGER;
+
+ALTER TABLE posts ADD COLUMN following INTEGER;
+
+ALTER TABLE posts ADD COLUMN author_posts INTEGER;
+
+ALTER TABLE posts ADD COLUMN author_likes INTEGER;
+
+ALTER TABLE posts ADD COLUMN author_since INTEGER;
+
+ALTER TABLE posts ADD COLUMN default_profile INTEGER;

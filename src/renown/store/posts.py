@@ -7,7 +7,7 @@ from datetime import datetime
 
 import polars as pl
 
-from renown.schema import POSTS, UTC_TIME, Flag
+from renown.schema import ACCOUNT_FACTS, POSTS, UTC_TIME, Flag
 from renown.sources.files.identity import BY_CONTENT
 from renown.store.database import PAGE_ROWS, Database
 from renown.store.forgetting import digests, without_forgotten
@@ -30,7 +30,7 @@ def insert(db: Database, posts: pl.DataFrame) -> Counter[str]:
     kept = without_forgotten(db, rows.with_columns(short))
     if "author_id" not in kept.columns:
         kept = kept.with_columns(author_id=pl.lit(None, pl.String))
-    kept = kept.with_columns(pl.col("created_at").dt.epoch(), pl.col("brand").fill_null(""))
+    kept = kept.with_columns(pl.col(UTC_TIME).dt.epoch(), pl.col("brand").fill_null(""))
     replaced = 0
     if kept["text"].null_count():
         has_text = pl.col("text").is_not_null()
@@ -42,10 +42,11 @@ def insert(db: Database, posts: pl.DataFrame) -> Counter[str]:
         is_withheld = pl.col("key").is_in(withheld.implode()) | (len(withheld) == PAGE_ROWS)
         filled = kept.drop_nulls("text").filter(is_withheld).select("key", "brand")
         replaced = db.each("DELETE FROM posts WHERE key = ? AND brand = ? AND text IS NULL", filled)
-    places = ", ".join("?" * len(_COLUMNS))
+    names = [name for name in _COLUMNS if name not in ACCOUNT_FACTS or kept[name].count()]
+    places = ", ".join("?" * len(names))
     added = db.each(
-        f"INSERT OR IGNORE INTO posts ({', '.join(_COLUMNS)}) VALUES ({places})",
-        kept_first.select(_COLUMNS),
+        f"INSERT OR IGNORE INTO posts ({', '.join(names)}) VALUES ({places})",
+        kept_first.select(names),
     )
     return Counter(
         {

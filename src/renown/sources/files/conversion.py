@@ -7,6 +7,7 @@ import polars as pl
 from renown import limits
 from renown.options import DateOrder
 from renown.schema import POSTS, Flag
+from renown.sources.files.accounts import account_facts
 from renown.sources.files.columns import REPOST_VALUE, Columns
 from renown.sources.files.identity import identified
 from renown.sources.files.layouts import Layout
@@ -119,6 +120,7 @@ class Conversion:
             .when(too_long)
             .then(Flag.TOO_LONG.expr),
         )
+        posts = posts.hstack(account_facts(rows, self.zone, self.order))
         posts = identified(posts.cast(POSTS), self.layout.link_is_identity)
         on_x = (
             pl.col("key").str.extract("^x:(.*)")

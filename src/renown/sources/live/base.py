@@ -34,6 +34,12 @@ class Post:
     reposts: int | None = None
     audience: int | None = None
     repost: bool = False
+    followers: int | None = None
+    following: int | None = None
+    author_posts: int | None = None
+    author_likes: int | None = None
+    author_since: datetime | None = None
+    default_profile: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -58,6 +58,14 @@ def moment(value: Any) -> datetime:
     return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 
+def moment_if_any(value: Any) -> datetime | None:
+    """Return a time that a record can do without."""
+    try:
+        return moment(value)
+    except MALFORMED:
+        return None
+
+
 def stamp(time: datetime) -> str:
     """Return a time as people read it in a note."""
     return f"{time:%Y-%m-%d %H:%M} UTC"

@@ -7,7 +7,16 @@ from datetime import datetime
 from typing import Any
 
 from renown.sources.live.base import Context, Post
-from renown.sources.live.records import MALFORMED, at, items, moment, required, string, total
+from renown.sources.live.records import (
+    MALFORMED,
+    at,
+    items,
+    moment,
+    moment_if_any,
+    required,
+    string,
+    total,
+)
 
 COLLECTION = "app.bsky.feed.post"
 
@@ -70,6 +79,7 @@ def from_view(view: Any) -> tuple[Post, Any]:
         author=string(at(view, "author", "handle")) or did,
         engagement=total(view.get("likeCount"), view.get("replyCount")),
         reposts=total(view.get("repostCount")),
+        author_since=moment_if_any(at(view, "author", "createdAt")),
     )
     return post, view["record"]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from renown.sources.live.base import Post
 from renown.sources.live.markup import plain
-from renown.sources.live.records import at, moment, required, string, total
+from renown.sources.live.records import at, moment, moment_if_any, required, string, total
 
 
 def from_status(status: Any, server: str, only_indexable: bool) -> Post | None:
@@ -31,4 +31,8 @@ def from_status(status: Any, server: str, only_indexable: bool) -> Post | None:
         reposts=total(status.get("reblogs_count")),
         audience=total(at(account, "followers_count")),
         repost=shown is not status,
+        followers=total(account.get("followers_count")),
+        following=total(account.get("following_count")),
+        author_posts=total(account.get("statuses_count")),
+        author_since=moment_if_any(account.get("created_at")),
     )

@@ -6,7 +6,16 @@ from datetime import UTC, datetime
 from typing import Any
 
 from renown.sources.live.base import Post
-from renown.sources.live.records import at, items, moment, readable, required, string, total
+from renown.sources.live.records import (
+    at,
+    items,
+    moment,
+    moment_if_any,
+    readable,
+    required,
+    string,
+    total,
+)
 
 _USER = {"user.fields": "created_at,public_metrics"}
 FIELDS = {
@@ -67,6 +76,7 @@ def _post(record: Any, users: dict[Any, Any], others: dict[Any, Any]) -> Post:
         prefix = re.match(r"RT @\w+: ", text or "")
         text = prefix[0] + whole if prefix else whole
     language, counts = string(record.get("lang")), record.get("public_metrics")
+    account = at(users.get(author_id), "public_metrics")
     return Post(
         key=f"x:{history(record)[0]}",
         id=id_,
@@ -81,8 +91,13 @@ def _post(record: Any, users: dict[Any, Any], others: dict[Any, Any]) -> Post:
         link=f"https://x.com/{author or 'i'}/status/{id_}",
         engagement=total(at(counts, "like_count"), at(counts, "reply_count")),
         reposts=None if reposted else total(either(counts, "retweet_count")),
-        audience=total(at(users.get(author_id), "public_metrics", "followers_count")),
+        audience=total(at(account, "followers_count")),
         repost=bool(reposted),
+        followers=total(at(account, "followers_count")),
+        following=total(at(account, "following_count")),
+        author_posts=total(either(account, "tweet_count")),
+        author_likes=total(at(account, "like_count")),
+        author_since=moment_if_any(at(users.get(author_id), "created_at")),
     )
 
 

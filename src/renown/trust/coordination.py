@@ -1,0 +1,109 @@
+"""Tell a campaign from a shared headline, and from one account's automated feed."""
+
+import numpy as np
+import polars as pl
+
+from renown.schema import Flag
+from renown.trust.wording import ADDRESS, components, first_alike
+
+POSTS, ACCOUNTS = 10, 5
+"""The least that make a group."""
+_DRIP_POSTS = 30
+_SIDE = 15
+_PLATFORM_LINK = r"^pic\.twitter|(?:twitter|x)\.com/.*/stat"
+
+
+def _packed(hours: int) -> pl.Expr:
+    """Tell whether POSTS of the posts came within so many hours."""
+    times = pl.col("created_at").drop_nulls().sort()
+    return (times.diff(POSTS - 1).min() <= pl.duration(hours=hours)).fill_null(False)
+
+
+def _linked(posts: pl.DataFrame) -> pl.Series:
+    """Return a key for posts that push one address, for one side, at once or in like words."""
+    address = pl.col("text").str.extract(f"(?i){ADDRESS}", 0).str.strip_chars_end(".,!?)/")
+    address = address.str.replace(r"(?i)^https?://(?:www\.)? ?|$", "")
+    address = address.str.replace(r"[?&]utm_.*", "")
+    key = pl.when("compared", address.str.contains(r"\w/\w"), ~address.str.contains(_PLATFORM_LINK))
+    keys = posts.lazy().select(key=key.then(address.hash() ^ pl.col("brand").hash())).collect()
+    time, label = pl.col("created_at"), pl.col("label")
+    at_once = time.quantile(0.9, "lower") - time.quantile(0.1, "higher") <= pl.duration(hours=1)
+    pushed = (
+        posts.with_columns(keys["key"])
+        .drop_nulls("key")
+        .filter(pl.len().over("key") >= POSTS)
+        .group_by("key")
+        .agg(
+            is_pushed=(pl.col("account").n_unique() >= POSTS)
+            & (pl.col("personal").mean() >= 0.5)
+            & (pl.max_horizontal((label == s).mean() for s in ("negative", "positive")) >= 0.7)
+            & (at_once | (_packed(24) & (pl.col("borrowed").mean() >= 0.75)))
+        )
+        .filter("is_pushed")
+    )
+    return keys["key"].set(~keys["key"].is_in(pushed["key"].implode()).fill_null(False), None)
+
+
+def _joined(keys: list[pl.Series]) -> np.ndarray:
+    """Return for each post the first one that it is tied to by a chain of equal keys."""
+    left = [key.is_not_null().arg_true().to_numpy().astype(np.int64) for key in keys]
+    right = [
+        places[first_alike(key.drop_nulls().to_numpy())]
+        for key, places in zip(keys, left, strict=True)
+    ]
+    return components(len(keys[0]), np.concatenate(left), np.concatenate(right))
+
+
+def _verdicts(posts: pl.DataFrame) -> pl.DataFrame:
+    """Return the flag that each large `family` earns, if any, and the reason."""
+    size, accounts, lean = pl.col("size"), pl.col("accounts"), pl.col("lean")
+    families = (
+        posts.filter(pl.len().over("family") >= POSTS)
+        .group_by("family")
+        .agg(
+            pl.col("lean", "personal", "has_link", "natural").mean(),
+            size=pl.len(),
+            accounts=pl.col("account").drop_nulls().n_unique(),
+            packed=_packed(24),
+            brief=pl.col("created_at").max() - pl.col("created_at").min() <= pl.duration(days=2),
+            variety=pl.col("copies").n_unique() / pl.len(),
+            by_link=pl.col("pushed").is_not_null().mean() > 0.5,
+        )
+    )
+    is_varied = pl.col("variety") > 0.3
+    is_news = (pl.col("personal") < 0.5) & ~(is_varied & ((pl.col("has_link") < 0.5) | (lean > 50)))
+    is_sided = (lean.abs() >= _SIDE) & ~is_news & (pl.col("packed") | (size >= _DRIP_POSTS))
+    is_sided &= (pl.col("natural") > 0) | pl.col("brief")
+    is_few = accounts.is_between(1, ACCOUNTS - 1)
+    what = (
+        pl.when("by_link")
+        .then(pl.lit("push the same link"))
+        .when(is_varied)
+        .then(pl.lit("follow one template"))
+        .otherwise(pl.lit("say nearly the same"))
+    )
+    flag = (
+        pl.when(is_sided & (accounts >= ACCOUNTS))
+        .then(Flag.COORDINATED.expr)
+        .when(is_few & (pl.col("has_link") >= 0.9) & (pl.col("personal") < 0.5) & (size >= 20))
+        .then(pl.when(pl.col("natural") > 0).then(Flag.SPAM.expr))
+        .when(is_sided)
+        .then(Flag.COPY.expr)
+    )
+    by = pl.format(
+        " by {} account{}", accounts, pl.when(accounts > 1).then(pl.lit("s")).fill_null("")
+    )
+    why = pl.format(
+        "one of {} posts{} that {}", size, pl.when(accounts > 0).then(by).fill_null(""), what
+    )
+    feed = pl.when(flag == Flag.SPAM).then(pl.lit("an automated feed: ")).fill_null("")
+    return families.select("family", verdict=flag, reason=feed + why).drop_nulls("verdict")
+
+
+def with_groups(posts: pl.DataFrame) -> pl.DataFrame:
+    """Add each post's `family`, with its `verdict` and `reason` where it has earned one."""
+    posts = posts.with_columns(pushed=_linked(posts))
+    same = posts["wording"].set(~posts["long"].fill_null(False), None)
+    keys = [same, posts["copies"], posts["template"], posts["pushed"]]
+    posts = posts.with_columns(family=_joined(keys))
+    return posts.join(_verdicts(posts), on="family", how="left", maintain_order="left")
