@@ -8,35 +8,13 @@ from renown.brands.brand import Brand
 from renown.pipeline import marked
 from renown.schema import chance
 from renown.stats.keyness import keyness
-from renown.text.lists import word_list
-from renown.text.patterns import HANDLE, LINK, reposted_author
-from renown.text.terms import MARK
+from renown.text.patterns import reposted_author
+from renown.text.phrases import READ_CHARACTERS, phrases
 
 SIDES = ["negative", "positive"]
 _WORD_SAMPLE = 40_000
 _WORDS, _POSTS, _AUTHORS = 10, 4, 8
 _LEAST_Z = 1.0
-
-
-def _terms(sample: pl.DataFrame) -> pl.DataFrame:
-    """Return each post's distinct words and word pairs."""
-    text = pl.col("text").str.replace_all(f"{LINK}|{HANDLE}", " . ").str.to_lowercase()
-    tokens = text.str.replace_all("’", "'").str.extract_all(
-        rf"\p{{L}}[\p{{L}}']*\p{{L}}|\w+|[.,!?;:{MARK}]"
-    )
-    words = sample.select("brand", "label", word=tokens).with_row_index("post").explode("word")
-    word = pl.col("word")
-    is_word = word.str.contains(r"^\p{L}{2}")
-    tells = is_word & ~word.is_in(word_list("filler"))
-    opens = tells | word.is_in(["no", "not", "can't", "won't", "doesn't"])
-    pair = pl.when(opens & tells.shift(-1) & (pl.col("post") == pl.col("post").shift(-1)))
-    found = words.with_columns(
-        single=pl.when(tells).then(word), pair=pair.then(word + " " + word.shift(-1))
-    )
-    return pl.concat(
-        found.select("post", "brand", "label", term=name).drop_nulls()
-        for name in ("single", "pair")
-    ).unique(["post", "term"])
 
 
 def telling_words(
@@ -52,7 +30,7 @@ def telling_words(
     rate = pl.col("brand").replace_strict(rates, return_dtype=pl.Float64)
     sample = (
         opinions.filter(pl.col("text").hash() % 1_000_000 < rate * 1_000_000)
-        .select("brand", "label", pl.col("text").str.head(1000))
+        .select("brand", "label", pl.col("text").str.head(READ_CHARACTERS))
         .collect(engine="streaming")
         .unique()
     )
@@ -61,7 +39,8 @@ def telling_words(
     sizes = sizes.with_columns(
         rest_size=pl.col("side_size").sum().over("brand") - pl.col("side_size")
     )
-    table = _terms(sample).group_by("brand", "label", "term").len("posts")
+    terms = phrases(sample["text"]).join(sample.drop("text").with_row_index("post"), on="post")
+    table = terms.group_by("brand", "label", "term").len("posts")
     table = table.with_columns(rest=pl.col("posts").sum().over("brand", "term") - pl.col("posts"))
     z = keyness(*map(pl.col, ("posts", "side_size", "rest", "rest_size")))
     ranked = (
@@ -100,27 +79,32 @@ def _without_overlap(side: pl.DataFrame) -> pl.DataFrame:
 
 
 def telling_posts(opinions: pl.LazyFrame) -> pl.DataFrame:
-    """Return each brand's clearest complaints and praise, favouring those that travelled."""
+    """Return each brand's clearest complaints and praise."""
+    return clearest(opinions, ["brand"], _POSTS)
+
+
+def clearest(opinions: pl.LazyFrame, by: list[str], most: int) -> pl.DataFrame:
+    """Return each group's clearest complaints and praise, favouring those that travelled."""
+    keys = [*by, "label"]
     sure = pl.max_horizontal(map(chance, SIDES))
     weight = (
         sure**4 * (pl.col("reach") + 2).log() * pl.col("text").str.len_chars().clip(0, 80).sqrt()
     )
     best = (
         opinions.filter(pl.col("label").is_in(SIDES))
-        .select("row", "brand", "label", weight=weight)
+        .select("row", *keys, weight=weight)
         .collect(engine="streaming")
-        .sort("weight", "row", descending=[True, False])
-        .group_by("brand", "label")
-        .head(_POSTS)
+        .group_by(keys)
+        .agg(pl.col("row", "weight").top_k_by(["weight", "row"], most, reverse=[False, True]))
+        .explode("row", "weight")
     )
     return (
-        opinions.join(best.lazy(), on=["row", "brand", "label"])
-        .sort("brand", "label", "weight", "row", descending=[False, False, True, False])
+        opinions.join(best.lazy(), on=["row", *keys])
+        .sort(*keys, -pl.col("weight"), "row")
         .select(
-            "brand",
-            "label",
+            *keys,
             "text",
-            _speaker(),
+            speaker(),
             "created_at",
             "reach",
             "link",
@@ -132,7 +116,7 @@ def telling_posts(opinions: pl.LazyFrame) -> pl.DataFrame:
     )
 
 
-def _speaker() -> pl.Expr:
+def speaker() -> pl.Expr:
     """Return who holds the opinion: for a repost, the account that it quotes."""
     return pl.coalesce(reposted_author(pl.col("text")), "author").alias("author")
 
@@ -141,7 +125,7 @@ def top_authors(opinions: pl.LazyFrame) -> pl.DataFrame:
     """Return the authors whose posts about each brand had most reach."""
     net = pl.col(chance("positive")) - pl.col(chance("negative"))
     return (
-        opinions.with_columns(_speaker())
+        opinions.with_columns(speaker())
         .drop_nulls("author")
         .group_by("brand", "author")
         .agg(pl.col("reach").sum(), posts=pl.len(), net=net.mean().round(4))

@@ -1,0 +1,70 @@
+"""The complaint queue: what the support team should answer first."""
+
+from datetime import datetime, timedelta
+
+import polars as pl
+
+from renown.reputation.evidence import Evidence
+from renown.reputation.periods import Span
+from renown.reputation.voices import speaker
+from renown.schema import IS_OPINION, chance
+
+NO_THEME = "other"
+HALVED_AFTER = timedelta(days=3)
+MOST = 500
+
+
+def is_open(columns: list[str]) -> pl.Expr:
+    """Tell whether a mention is a complaint that nobody has handled, in a frame of these columns."""
+    is_complaint = IS_OPINION & (pl.col("label") == "negative")
+    return is_complaint & pl.col("handled").ne_missing(True) if "handled" in columns else is_complaint
+
+
+def priority(latest: datetime | None) -> pl.Expr:
+    """Return confidence² * log2(1 + reach) / (1 + age / HALVED_AFTER), with ages from `latest`.
+
+    It reads `p_negative`, `reach` and `created_at`. Among dated posts, an undated one is a month old.
+    """
+    urgency = pl.col(chance("negative")) ** 2 * (pl.col("reach") + 1).log(2)
+    if latest is None:
+        return urgency
+    age = (latest.timestamp() - pl.col("created_at").dt.epoch("ms") / 1000).clip(0)
+    age = age.fill_null(timedelta(30).total_seconds())
+    return urgency / (1 + age / HALVED_AFTER.total_seconds())
+
+
+def complaint_queue(
+    evidence: Evidence, period: Span, timezone: str = "UTC", most: int = MOST
+) -> pl.DataFrame:
+    """Return each brand's `most` pressing complaints, by theme; `rank` orders them across themes.
+
+    A brand's themes come in the order of their most pressing complaint.
+    """
+    inside = evidence.mentions.filter(period.holds()).drop_nulls("brand")
+    latest = inside.filter(IS_OPINION).select(pl.col("created_at").max()).collect().item()
+    complaints = inside.filter(is_open(inside.collect_schema().names()))
+    best = (
+        complaints.select("row", "brand", tie=pl.col("key").hash(), priority=priority(latest))
+        .collect(engine="streaming")
+        .group_by("brand")
+        .agg(pl.col("row", "priority").top_k_by(["priority", "tie"], most))
+        .explode("row", "priority")
+    )
+    brand = pl.col("brand").cast(pl.Enum(list(evidence.brands)))
+    return (
+        complaints.join(best.lazy(), on=["row", "brand"])
+        .select(
+            "brand",
+            pl.col("theme").fill_null(NO_THEME),
+            "priority",
+            pl.col(chance("negative")).alias("confidence"),
+            "reach",
+            pl.col("created_at").dt.convert_time_zone(timezone),
+            speaker(),
+            *("text", "link", "row", "key", "file", "line"),
+        )
+        .collect(engine="streaming")
+        .sort("priority", "key", descending=[True, False])
+        .insert_column(2, pl.int_range(1, pl.len() + 1).over("brand").alias("rank"))
+        .sort(brand, pl.col("rank").min().over("brand", "theme"), "rank")
+    )
