@@ -97,10 +97,16 @@ def _sampled(
 ) -> tuple[pl.DataFrame, list[tuple[np.ndarray, np.ndarray, int]]]:
     """Return posts and, for each change, its places among them in both spans and its full count."""
     names = sorted({question.brand for question in questions})
-    wanted = mentions.filter(IS_ATTENTION, pl.col("brand").is_in(names)).with_columns(
-        number=pl.col("brand").cast(pl.Enum(names), strict=False).to_physical().cast(pl.UInt16)
-    ).with_columns(mention=pl.col("row").cast(pl.Int64) * len(names) + pl.col("number"))
-    keys = wanted.select("number", "mention", "created_at", lot=pl.col("key").hash(), counts=IS_OPINION)
+    wanted = (
+        mentions.filter(IS_ATTENTION, pl.col("brand").is_in(names))
+        .with_columns(
+            number=pl.col("brand").cast(pl.Enum(names), strict=False).to_physical().cast(pl.UInt16)
+        )
+        .with_columns(mention=pl.col("row").cast(pl.Int64) * len(names) + pl.col("number"))
+    )
+    keys = wanted.select(
+        "number", "mention", "created_at", lot=pl.col("key").hash(), counts=IS_OPINION
+    )
     by_brand = keys.collect(engine="streaming").partition_by("number", as_dict=True)
     quota = int(np.clip(_TEXTS // (2 * len(questions)), _LEAST_TEXTS, _MOST_TEXTS))
 
@@ -115,14 +121,18 @@ def _sampled(
     chosen = np.unique(np.concatenate([ids for now, _, then in draws for ids in (now, then)]))
     posts = (
         wanted.filter(pl.col("mention").is_in(pl.Series(chosen).implode()))
-        .select("mention", "brand", "flag", "aspects", chance("negative"), chance("positive"), *_SHOWN)
+        .select(
+            "mention", "brand", "flag", "aspects", chance("negative"), chance("positive"), *_SHOWN
+        )
         .collect(engine="streaming")
         .sort("mention")
     )
     return posts, [(chosen.searchsorted(a), chosen.searchsorted(b), n) for a, n, b in draws]
 
 
-def _effects(question: Question, rows: pl.DataFrame, during: np.ndarray, count: float) -> np.ndarray:
+def _effects(
+    question: Question, rows: pl.DataFrame, during: np.ndarray, count: float
+) -> np.ndarray:
     """Return what each sampled post adds to the change; docs/themes.md has the formulas."""
     n, m = int(during.sum()), int((~during).sum())
     if question.measure == "volume":
@@ -150,10 +160,20 @@ def _explained(
     effects, is_volume = _effects(question, rows, during, count), question.measure == "volume"
     toward = effects * np.sign(question.size)
     focus = ~during if is_volume and question.size < 0 else during
-    groups = Comparison(subjects, places, focus, toward).groups(is_volume) if len(now) and len(then) else []
+    groups = (
+        Comparison(subjects, places, focus, toward).groups(is_volume)
+        if len(now) and len(then)
+        else []
+    )
     weight = count / max(len(now), 1)
     causes = [
-        _cause(group, rows, toward, float(effects[group.members].sum()), round(weight * (group.members & during).sum()))
+        _cause(
+            group,
+            rows,
+            toward,
+            float(effects[group.members].sum()),
+            round(weight * (group.members & during).sum()),
+        )
         for group in groups
     ]
     causes = sorted((c for c in causes if c.part * question.size > 0), key=lambda c: -abs(c.part))
@@ -161,7 +181,7 @@ def _explained(
     strongest = np.lexsort([-rows["reach"].to_numpy(), -toward])
     other = Cause(
         OTHER,
-        OTHER,
+        "other",
         None,
         question.size - sum(cause.part for cause in causes),
         max(round(count) - sum(cause.count for cause in causes), 0),
@@ -172,16 +192,25 @@ def _explained(
 
 
 def _distinct(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.drop_nulls("text").unique("bare", keep="first", maintain_order=True).head(_POSTS).select(_SHOWN)
+    return (
+        rows.drop_nulls("text")
+        .unique("bare", keep="first", maintain_order=True)
+        .head(_POSTS)
+        .select(_SHOWN)
+    )
 
 
 def _cause(group: Group, rows: pl.DataFrame, toward: np.ndarray, part: float, count: int) -> Cause:
     strong = toward[group.typical] >= np.median(toward[group.typical]) if len(group.typical) else []
     own = rows[group.typical[strong]]
-    phrases = [_as_written(phrase, own["text"].head(30).drop_nulls().to_list()) for phrase in group.phrases]
-    name = ", ".join(phrases[:3]) if group.is_story and phrases else group.theme or "a passing story"
+    phrases = [
+        _as_written(phrase, own["text"].head(30).drop_nulls().to_list()) for phrase in group.phrases
+    ]
+    name = (
+        ", ".join(phrases[:3]) if group.is_story and phrases else group.theme or "a passing story"
+    )
     kind: Literal["theme", "story", "post"] = "story" if group.is_story else "theme"
-    if own.height > 3 and own["bare"].unique_counts().max() > 0.6 * own.height:
+    if own.height > 3 and own["bare"].unique_counts().to_numpy().max() > 0.6 * own.height:
         kind = "post"
     return Cause(name, kind, group.theme, part, count, phrases, _distinct(own))
 
@@ -213,10 +242,24 @@ def _sentence(question: Question, causes: list[Cause]) -> str:
     if not causes:
         return "No one theme or story accounts for it: it is spread over many subjects."
     first, size = causes[0], abs(question.size)
-    scale, unit = (1, "added posts" if question.size > 0 else "missing posts") if question.measure == "volume" else (100, "points")
+    scale, unit = (
+        (1, "added posts" if question.size > 0 else "missing posts")
+        if question.measure == "volume"
+        else (100, "points")
+    )
     whole = f"the {size * scale:,.0f} {unit}"
-    amount = f"All of {whole}" if abs(first.part) >= 0.995 * size else f"About {abs(first.part) * scale:,.0f} of {whole}"
+    amount = (
+        f"All of {whole}"
+        if abs(first.part) >= 0.995 * size
+        else f"About {abs(first.part) * scale:,.0f} of {whole}"
+    )
     fewer = "fewer " * (question.measure == "volume" and question.size < 0)
     example = f", such as {_quoted(first.posts['text'][0])}" if first.posts.height else ""
-    more = [f"{abs(c.part) * scale:,.0f} from {_subject(c)}" for c in causes[1:2] if abs(c.part) >= 0.15 * size]
-    return f"{amount} came from {fewer}{_subject(first)}{example}{''.join(f'; and {m}' for m in more)}."
+    more = [
+        f"{abs(c.part) * scale:,.0f} from {_subject(c)}"
+        for c in causes[1:2]
+        if abs(c.part) >= 0.15 * size
+    ]
+    return (
+        f"{amount} came from {fewer}{_subject(first)}{example}" + "; and ".join(["", *more]) + "."
+    )

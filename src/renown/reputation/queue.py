@@ -15,15 +15,17 @@ MOST = 500
 
 
 def is_open(columns: list[str]) -> pl.Expr:
-    """Tell whether a mention is a complaint that nobody has handled, in a frame of these columns."""
+    """Tell whether a mention is an unhandled complaint, in a frame of these columns."""
     is_complaint = IS_OPINION & (pl.col("label") == "negative")
-    return is_complaint & pl.col("handled").ne_missing(True) if "handled" in columns else is_complaint
+    return (
+        is_complaint & pl.col("handled").ne_missing(True) if "handled" in columns else is_complaint
+    )
 
 
 def priority(latest: datetime | None) -> pl.Expr:
     """Return confidence² * log2(1 + reach) / (1 + age / HALVED_AFTER), with ages from `latest`.
 
-    It reads `p_negative`, `reach` and `created_at`. Among dated posts, an undated one is a month old.
+    It reads `p_negative`, `reach` and `created_at`. An undated post is taken as a month old.
     """
     urgency = pl.col(chance("negative")) ** 2 * (pl.col("reach") + 1).log(2)
     if latest is None:

@@ -22,7 +22,9 @@ class Subjects:
         said = phrases(texts)
         theme_names = raised["term"].unique().sort()
         common = said.group_by("term").len().filter(pl.col("len") >= 3)["term"].sort()
-        common = common.filter(pl.Series([_names_something(term) for term in common], dtype=pl.Boolean))
+        common = common.filter(
+            pl.Series([_names_something(term) for term in common], dtype=pl.Boolean)
+        )
         self.names: list[str] = [*theme_names, *common]
         self.themes = len(theme_names)
         pairs = pl.concat(
@@ -96,7 +98,8 @@ class Comparison:
 
         With `by_share` a theme must have grown; otherwise it is enough that its mood has turned.
         """
-        left, found = np.ones(len(self._focus), bool), []
+        left = np.ones(len(self._focus), bool)
+        found: list[Group] = []
         least = _LEAST_PART * max(float(self._effects.sum()), 0)
         while len(self._used) and len(found) < MOST_GROUPS:
             posts, lift, z = self._excess(left)
@@ -123,7 +126,12 @@ class Comparison:
             members = self._holding(chosen) & left
         within, _, own_z = self._excess(members)
         size = int((members & self._focus).sum())
-        telling = ~self._is_theme & (within >= max(2, 0.05 * size)) & (within >= 0.5 * posts) & (own_z > 0)
+        telling = (
+            ~self._is_theme
+            & (within >= max(2, 0.05 * size))
+            & (within >= 0.5 * posts)
+            & (own_z > 0)
+        )
         strength = np.where(telling, own_z, 0)
         main = int(np.argmax(within * self._is_theme))
         is_themed = self._is_theme[seed] or (self._is_theme[main] and within[main] >= 0.5 * size)
@@ -147,7 +155,9 @@ class Comparison:
         kept: list[str] = []
         used: set[str] = set()
         for at in ranked:
-            pairs = (p for p in ranked if set(words[at]) < set(words[p]) and posts[p] >= 0.6 * posts[at])
+            pairs = (
+                p for p in ranked if set(words[at]) < set(words[p]) and posts[p] >= 0.6 * posts[at]
+            )
             best = words[next(pairs, at)]
             if not used & set(stems(best)):
                 kept.append(" ".join(best))

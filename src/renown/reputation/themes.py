@@ -68,7 +68,10 @@ def theme_findings(
         sums.join(sizes, on="brand", maintain_order="left")
         .select(
             *_KEYS,
-            *((pl.col(c) / evidence.sampled).round().cast(pl.Int64).alias(n) for n, c in counts.items()),
+            *(
+                (pl.col(c) / evidence.sampled).round().cast(pl.Int64).alias(n)
+                for n, c in counts.items()
+            ),
             share=(pl.col("posts") / pl.col("opinions")).round(6),
         )
         .hstack(own.select("negative", "positive", "^net.*$"))
@@ -83,7 +86,10 @@ def theme_findings(
     return ThemeFindings(
         table,
         posts.with_columns(pl.col("created_at").dt.convert_time_zone(timezone)),
-        {str(name): _sentences(rows) for (name,), rows in table.partition_by("brand", as_dict=True).items()},
+        {
+            str(name): _sentences(rows)
+            for (name,), rows in table.partition_by("brand", as_dict=True).items()
+        },
     )
 
 
@@ -125,7 +131,8 @@ def _movement(opinions: pl.LazyFrame, spans: tuple[Span, Span] | None) -> pl.Dat
         *_KEYS,
         share_latest=(now / now_all).round(6),
         share_before=(then / then_all).round(6),
-        rising=(z > NormalDist().inv_cdf(1 - 0.05 / looks)) & (now / now_all >= 1.3 * then / then_all),
+        rising=(z > NormalDist().inv_cdf(1 - 0.05 / looks))
+        & (now / now_all >= 1.3 * then / then_all),
     )
 
 
@@ -136,7 +143,9 @@ def listed(items: list[str]) -> str:
 
 def _sentences(rows: pl.DataFrame) -> list[str]:
     def named(chosen: pl.DataFrame, detail: str) -> str:
-        return listed([f"{row['theme']}{detail.format(**row)}" for row in chosen.head(3).to_dicts()])
+        return listed(
+            [f"{row['theme']}{detail.format(**row)}" for row in chosen.head(3).to_dicts()]
+        )
 
     def most(side: str, other: str) -> pl.DataFrame:
         leaning = rows.filter(pl.col(side) >= 2, pl.col(side) > pl.col(other))

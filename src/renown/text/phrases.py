@@ -26,7 +26,11 @@ def phrases(texts: pl.Series) -> pl.DataFrame:
     found = (
         words.explode("word")
         .with_columns(tells=word.str.contains(r"^\p{L}{2}") & ~word.is_in(word_list("filler")))
-        .with_columns(following=pl.when((post == post.shift(-1)) & pl.col("tells").shift(-1)).then(word.shift(-1)))
+        .with_columns(
+            following=pl.when((post == post.shift(-1)) & pl.col("tells").shift(-1)).then(
+                word.shift(-1)
+            )
+        )
     )
     opens = pl.col("tells") | word.is_in(["no", "not", "can't", "won't", "doesn't"])
     pairs = found.filter(opens).drop_nulls("following")

@@ -18,7 +18,9 @@ ASPECT = pl.Struct({"theme": pl.String, "p_negative": pl.Float32, "p_positive": 
 FEW_MENTIONS = 5_000
 """Up to this many mentions, a slow model scores the clauses itself."""
 _JOB_ROWS = 25_000
-_CONTRAST = r"(?i-u:\b(?:but|however|although|though|except|whereas|apart from|shame about|pity about)\b)"
+_CONTRAST = (
+    r"(?i-u:\b(?:but|however|although|though|except|whereas|apart from|shame about|pity about)\b)"
+)
 _BREAK = "\ue001"
 _SIDES = NEGATIVE, POSITIVE = chance("negative"), chance("positive")
 
@@ -42,9 +44,13 @@ def theming(
         found = pl.concat(on_all_cores(tag, list(rows.iter_slices(_JOB_ROWS)) or [rows]))
         if judge:
             clauses = _clauses(found, tagger, brands, judge)
-            found = found.join(clauses, ["post", "theme"], "left", suffix="_own", maintain_order="left")
+            found = found.join(
+                clauses, ["post", "theme"], "left", suffix="_own", maintain_order="left"
+            )
             found = found.with_columns(pl.coalesce(f"{p}_own", p).alias(p) for p in _SIDES)
-        return batch.hstack(places.join(_gathered(found), "post", "left", maintain_order="left").drop("post"))
+        return batch.hstack(
+            places.join(_gathered(found), "post", "left", maintain_order="left").drop("post")
+        )
 
     return add
 
@@ -86,10 +92,14 @@ def _clauses(
     themed = hits["at"].unique(maintain_order=True)
     chosen = clauses[themed]
     own = model.describe(marked(chosen, brands) if model.reads_brand else chosen["text"])
-    # A clause that judges nothing ("I used the wifi.") takes its post's side, unless the post turns.
+    # A clause that judges nothing takes its post's side, unless the post holds a contrast.
     lent = own[chance("neutral")] * ~chosen["turns"]
     scores = chosen.select("post", *(own[p] + lent * chosen[p] for p in _SIDES), at=themed)
-    return hits.join(scores, "at", maintain_order="left").group_by("post", "theme").agg(pl.col(_SIDES).mean().round(6))
+    return (
+        hits.join(scores, "at", maintain_order="left")
+        .group_by("post", "theme")
+        .agg(pl.col(_SIDES).mean().round(6))
+    )
 
 
 def _gathered(found: pl.DataFrame) -> pl.DataFrame:

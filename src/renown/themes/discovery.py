@@ -53,7 +53,9 @@ def _sample(opinions: pl.LazyFrame) -> pl.DataFrame:
     rate = pl.col("brand").replace_strict(rates, default=0, return_dtype=pl.Float64)
     return (
         opinions.filter(pl.col("key").hash() / 2.0**64 < rate)
-        .select("brand", pl.col("text").str.head(READ_CHARACTERS), sided=1 - pl.col(chance("neutral")))
+        .select(
+            "brand", pl.col("text").str.head(READ_CHARACTERS), sided=1 - pl.col(chance("neutral"))
+        )
         .collect(engine="streaming")
         .sort("brand", "text", "sided")
     )

@@ -51,7 +51,11 @@ def topic_nouns(sample: pl.DataFrame, brands: Mapping[str, Brand], known: Tagger
     candidates = (
         uses.unique(["at", "stem"], keep="first")
         .group_by("brand", "stem")
-        .agg(pl.col("cued", "ends", "capital", "sided").mean(), posts=pl.len(), settings=pl.struct("before", "after").n_unique())
+        .agg(
+            pl.col("cued", "ends", "capital", "sided").mean(),
+            posts=pl.len(),
+            settings=pl.struct("before", "after").n_unique(),
+        )
         .join(whole, on="brand")
         .filter(
             pl.col("settings") >= _LEAST_POSTS,
@@ -70,7 +74,11 @@ def topic_nouns(sample: pl.DataFrame, brands: Mapping[str, Brand], known: Tagger
     chosen: dict[str, tuple[list[str], set[int]]] = {}
     for stem in candidates["stem"].head(10 * MOST):
         own = uses.filter(stem=stem)
-        forms = own.group_by("word").agg(pl.col("cued").sum()).sort("cued", "word", descending=[True, False])
+        forms = (
+            own.group_by("word")
+            .agg(pl.col("cued").sum())
+            .sort("cued", "word", descending=[True, False])
+        )
         words, posts = forms.filter(pl.col("cued") > 0)["word"].to_list(), set(own["at"])
         if any(word in known.themes or word in names for word in words):
             continue

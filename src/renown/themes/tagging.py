@@ -87,7 +87,9 @@ class Tagger:
             .with_row_index("at")
             .explode("term")
             .drop_nulls()
-            .select("at", theme=term.replace_strict(self.themes, default=None, return_dtype=pl.String))
+            .select(
+                "at", theme=term.replace_strict(self.themes, default=None, return_dtype=pl.String)
+            )
             .drop_nulls()
             .unique(maintain_order=True)
         )
