@@ -1,7 +1,4 @@
-"""Ads on one night, and one ad on two shows, on SIMULATED posts: no public data is at hand.
-
-Each airing is judged by the half hour after it against the half hour before.
-"""
+"""Ads on one night, and one ad on two shows, on SIMULATED posts: no public data is at hand."""
 
 from datetime import datetime, timedelta
 
@@ -37,14 +34,11 @@ for study, airings in AIRINGS.items():
         ["created_at", "text"],
         orient="row",
     )
-    for brand, aired, added, liking in airings:
-        report = renown.report(
-            posts, [brand], since=aired, until=aired + HALF_HOUR, model="lexicon"
-        )
-        seen = report.to_dict()["brands"][0]["comparison"]
-        more = seen["volume"] - seen["volume_before"]
-        net = (seen["net"] * seen["volume"] - seen["net_before"] * seen["volume_before"]) / more
+    sheet = pl.DataFrame([airing[:2] for airing in airings], ["brand", "time"], orient="row")
+    found = renown.campaign(posts, airings=sheet, model="lexicon").tables["Airings"].sort("time")
+    for (brand, _, added, liking), row in zip(airings, found.to_dicts(), strict=True):
         print(
-            f"{study}, {brand}: {more} added posts (planted {added}), "
-            f"net {net:+.2f} (planted {2 * liking - 1:+.2f})"
+            f"{study}, {brand}: {row['added']} added posts ({row['added_low']} to "
+            f"{row['added_high']}; planted {added}), net {row['net']:+.2f} ({row['net_low']:+.2f} "
+            f"to {row['net_high']:+.2f}; planted {2 * liking - 1:+.2f})"
         )

@@ -1,7 +1,7 @@
 """An analysis as a page, a workbook, JSON, or tables in a terminal."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from renown.notes import printable
-from renown.result import Analysis
+from renown.result import Analysis, Picture
 from renown.views.output import replacing
 from renown.views.plots import plot
 from renown.views.tables import WRITERS, write_table
@@ -30,7 +30,8 @@ def _cell(value: Any) -> str:
         return f"{value:%Y-%m-%d %H:%M}"
     if isinstance(value, float):
         size = abs(value)
-        return format(value, ",.0f" if size >= 1000 else ".2g" if 0 < size < 0.01 else ".3f")
+        decimals = 0 if size >= 1000 else 1 if size >= 100 else 3
+        return format(value, ".2g" if 0 < size < 0.01 else f",.{decimals}f")
     return "–" if value is None else f"{value:,}" if type(value) is int else str(value)
 
 
@@ -112,8 +113,32 @@ def print_analysis(analysis: Analysis) -> None:
             console.print(printed)
 
 
+def _native(book: Any, sheet: str, picture: Picture) -> Any:
+    """Return a picture as Excel's own chart, where a band becomes a second line."""
+    from renown.views.sheets import add_plot, add_sheet, titled
+
+    if picture.band:
+        lines = picture.rows.select(picture.x, seen=picture.y, usual=picture.band).unpivot(
+            index=picture.x, variable_name="line", value_name=picture.y
+        )
+        picture = replace(picture, rows=lines, colour="line")
+    if picture.kind != "bars":
+        return add_plot(book, sheet, picture)
+    value, low, high = (pl.col(picture.y + end) for end in ("", "_low", "_high"))
+    rows = picture.rows.select(picture.x, value, below=value - low, above=high - value)
+    add_sheet(book, sheet, [rows])
+    names, values, below, above = (
+        f"='{sheet}'!${column}$2:${column}${rows.height + 1}" for column in "ABCD"
+    )
+    chart = book.add_chart({"type": "bar"})
+    whiskers = {"type": "custom", "minus_values": below, "plus_values": above}
+    chart.add_series({"categories": names, "values": values, "x_error_bars": whiskers})
+    chart.set_y_axis({"reverse": True, "label_position": "low"})
+    return titled(chart, picture.title, legend=False)
+
+
 def _workbook(analysis: Analysis, path: Path) -> None:
-    from renown.views.sheets import add_plot, add_sheet, add_summary, new_workbook
+    from renown.views.sheets import add_sheet, add_summary, new_workbook
 
     with new_workbook(path) as book:
         front = add_summary(book, analysis.title, analysis.sentences)
@@ -121,7 +146,7 @@ def _workbook(analysis: Analysis, path: Path) -> None:
             add_sheet(book, name, [table])
         for at, picture in enumerate(analysis.pictures):
             front.insert_chart(
-                len(analysis.sentences) + 2 + 18 * at, 0, add_plot(book, f"Chart {at + 1}", picture)
+                len(analysis.sentences) + 2 + 18 * at, 0, _native(book, f"Chart {at + 1}", picture)
             )
 
 

@@ -1,6 +1,7 @@
 """A sheet of outcomes: names, dates and numbers, with a message for any other kind of cell."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,9 @@ from renown.sources.files.times import find_order, read_times
 class Outcomes:
     """Hands out each column once: the one named, or else the only one that could be meant."""
 
-    def __init__(self, source: Any, known_column: str | None) -> None:
+    def __init__(self, source: Any, known_column: str | None, called: str = "the outcomes") -> None:
         is_file = isinstance(source, str | os.PathLike)
-        self.name = str(source) if is_file else "the outcomes"
+        self.name = str(source) if is_file else called
         self.inputs = [Path(source)] if is_file else []
         self._rows = read_sheet(Path(source), known_column) if is_file else to_frame(source)
         self._free = [name for name in self._rows.columns if self._rows[name].count()]
@@ -67,6 +68,19 @@ class Outcomes:
             )
         return read.alias(values.name)
 
+    @property
+    def columns(self) -> list[str]:
+        """Return the names of all columns."""
+        return self._rows.columns
+
+    def called(self, *patterns: str) -> pl.Series | None:
+        """Return the column whose name, run together, fits the earliest pattern, if any does."""
+        for pattern in patterns:
+            for name in self._free:
+                if re.fullmatch(pattern, spellings(name)[0]):
+                    return self._take(name, "", "", [])
+        return None
+
     def unused_numbers(self) -> list[str]:
         """Return the columns of numbers that have not been handed out."""
         plain = [
@@ -78,7 +92,10 @@ class Outcomes:
 
     def numbers(self, wanted: str | None, option: str, usual: str = "") -> pl.Series:
         """Return a column of numbers, with null for an empty cell."""
-        values = self._take(wanted, option, usual, self.unused_numbers())
+        return self.as_numbers(self._take(wanted, option, usual, self.unused_numbers()))
+
+    def as_numbers(self, values: pl.Series) -> pl.Series:
+        """Read a column that was handed out as numbers."""
         text = values.drop_nulls().cast(pl.String)
         grouped, small = (
             text.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$"),
@@ -105,8 +122,12 @@ class Outcomes:
         values = self._take(
             wanted, option, "date release launch day week month time", spelled or dated
         )
+        return self.as_times(values, zone, order)
+
+    def as_times(self, values: pl.Series, zone: str, order: DateOrder | None) -> pl.Series:
+        """Read a column that was handed out as times."""
         order = order or find_order([values], f"{self.name}, column {values.name!r},", None)
-        return self._whole(
+        return self.whole(
             self._checked(values, read_times(values, zone, order), "a date")
         ).dt.convert_time_zone(zone)
 
@@ -119,7 +140,7 @@ class Outcomes:
             else pl.repeat("", self._rows.height, eager=True)
         )
         worded = [name for name in self._free if name not in self.unused_numbers()]
-        names = self._whole(
+        names = self.whole(
             self._take(
                 wanted, option, "name item title film movie product brand company airline", worded
             ).cast(pl.String)
@@ -130,7 +151,8 @@ class Outcomes:
             )
         return names.str.strip_chars(), terms.fill_null("")
 
-    def _whole(self, values: pl.Series) -> pl.Series:
+    def whole(self, values: pl.Series) -> pl.Series:
+        """Return the column, unless one of its cells is empty."""
         if values.null_count():
             raise InputError(
                 f"{self.name} has an empty {values.name!r} "
