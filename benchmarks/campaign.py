@@ -51,7 +51,9 @@ def pools(data: Path, split: str, model: str, cache: Path) -> list[list[np.ndarr
     """Return, for each topic with enough of every class, the model's outputs by true class."""
     corpus = Corpus(data)
     if split == "dev":
-        rows = corpus.table("semeval_topic", "train").filter(pl.col("brand").is_in(corpus.dev_topics))
+        rows = corpus.table("semeval_topic", "train").filter(
+            pl.col("brand").is_in(corpus.dev_topics)
+        )
     else:
         rows = pl.concat(held_out(data, name) for name in ("semeval_topic", "twitter_entity"))
     rows = scored(rows.select("text", "brand", "label"), split, model, cache)
@@ -82,7 +84,7 @@ def evidence(posts: pl.DataFrame) -> Evidence:
         posts.with_row_index("row")
         .with_columns(source=pl.lit("s"), file=pl.lit("f"), text=pl.col("row").cast(pl.String))
         .with_columns(flag=pl.lit(None, pl.String), voice=pl.lit(None, pl.UInt64), reach=1)
-        .with_columns(id=pl.col('text'), rating=pl.lit(None, pl.Float64))
+        .with_columns(id=pl.col("text"), rating=pl.lit(None, pl.Float64))
         .lazy()
     )
     names = sorted(posts["brand"].unique())
@@ -101,7 +103,9 @@ def one_lift(seed: int, case: tuple, planted: bool, topics: list, error: ModelEr
     (before, length, rate, extra), rng = case, np.random.default_rng([seed, planted])
     start = before + (0.75 if length < 1 else 0)
     days, parts = int(start + length) + 1, []
-    rise, turn = (rng.uniform(0.2, 1), rng.choice([-1, 1]) * rng.uniform(0.1, 0.3)) * np.array(planted)
+    rise, turn = (rng.uniform(0.2, 1), rng.choice([-1, 1]) * rng.uniform(0.1, 0.3)) * np.array(
+        planted
+    )
     market = [drift(rng, days, 0.08), drift(rng, days, 0.02)]
     for shared, size in zip(market, (0.4, 0.15), strict=True):
         shared[before:] += rng.normal(0, size) * extra.get("shock", False)
@@ -142,7 +146,9 @@ def widths(row: dict) -> list[float]:
     return [(row["added_high"] - row["added_low"]) / max(row["usual"], 1), net]
 
 
-def one_night(seed: int, apart: float, brands: int, topics: list, error: ModelError) -> list[list[float]]:
+def one_night(
+    seed: int, apart: float, brands: int, topics: list, error: ModelError
+) -> list[list[float]]:
     """Tell, for four airings `apart` minutes apart, whether the added posts are covered."""
     rng, pool = np.random.default_rng(seed), topics[seed % len(topics)]
     names, times = ["ABCD"[at % brands] for at in range(4)], 3.8 + np.arange(4) * apart / 1440
@@ -159,14 +165,19 @@ def one_night(seed: int, apart: float, brands: int, topics: list, error: ModelEr
         {"ad": list("1234"), "brand": names, "time": [ZERO + timedelta(at) for at in times]}
     ).with_columns(rule=nothing, show=nothing, cost=1.0, audience=1.0)
     table = rank_airings(evidence(pl.concat(parts)), sheet, None, error).airings.sort("ad")
-    return [judged(row, "added", n)[:1] + [row["added_high"] - row["added_low"]] for row, n in zip(table.to_dicts(), sizes, strict=True)]
+    return [
+        [judged(row, "added", n)[0], row["added_high"] - row["added_low"]]
+        for row, n in zip(table.to_dicts(), sizes, strict=True)
+    ]
 
 
 def placebos(data: Path, runs: int, model: str, cache: Path, error: ModelError) -> list[dict]:
     """Measure a week from random dates of real series, which had their own real events."""
     rng, rows = np.random.default_rng(0), []
     for name, rivals in (("megabus_2015", 0), ("stocknet_tweets", 0), ("stocknet_tweets", 4)):
-        posts = pl.read_parquet(data / f"{name}.parquet").select("text", "created_at", brand="target")
+        posts = pl.read_parquet(data / f"{name}.parquet").select(
+            "text", "created_at", brand="target"
+        )
         posts = scored(posts.drop_nulls(), name, model, cache).drop("text")
         names, (first, last) = sorted(set(posts["brand"])), posts["created_at"].sort()[[0, -1]]
         results = []
@@ -213,15 +224,28 @@ def main() -> None:
         rows.append({"case": title})
         for at, name in enumerate(["volume", "sentiment"]):
             figures = (real[2 * at], placebo[2 * at], real[2 * at + 1], placebo[4 + at])
-            rows[-1] |= dict(zip([f"{name}: planted", f"{name}: placebo", f"{name}: found", f"{name}: width"], figures, strict=True))
+            rows[-1] |= dict(
+                zip(
+                    [f"{name}: planted", f"{name}: placebo", f"{name}: found", f"{name}: width"],
+                    figures,
+                    strict=True,
+                )
+            )
     show(f"Coverage in {given.runs} runs each, on {len(topics)} topics", rows)
-    nights = {"4 brands, 30 seconds apart": (0.5, 4), "1 brand, 10 minutes apart": (10, 1), "1 brand, 23 hours apart": (1380, 1)}
+    nights = {
+        "4 brands, 30 seconds apart": (0.5, 4),
+        "1 brand, 10 minutes apart": (10, 1),
+        "1 brand, 23 hours apart": (1380, 1),
+    }
     rows = []
     for title, night in nights.items():
         covered, width = np.mean([one_night(seed, *night, topics, error) for seed in runs], (0, 1))
         rows.append({"airings": title, "covered": covered, "width in posts": round(width)})
     show("Added posts of four airings", rows)
-    show("Placebo dates that show no lift", placebos(given.data, given.runs, given.model, given.cache, error))
+    show(
+        "Placebo dates that show no lift",
+        placebos(given.data, given.runs, given.model, given.cache, error),
+    )
     rng = np.random.default_rng(0)
     many = evidence(posts_at(rng, "A", rng.uniform(0, 63, 1_000_000), [0.3] * 3, topics[0]))
     began = time.process_time()

@@ -10,10 +10,26 @@ FINAL, QUIZ = datetime(2025, 2, 9, 20, 15), datetime(2025, 2, 11, 19, 40)
 SAID = {
     "amused": ["is hilarious lol", "had me laughing, so funny", "haha, love it", "lmao, great fun"],
     "delighted": ["is beautiful", "is amazing, I love it", "was wonderful", "is the best, awesome"],
-    "angry": ["is so stupid, I hate it", "is disgusting", "is annoying and awful", "is garbage, ugh"],
+    "angry": [
+        "is so stupid, I hate it",
+        "is disgusting",
+        "is annoying and awful",
+        "is garbage, ugh",
+    ],
     "plain": ["is on", "came up again", "was in the break", "is the topic at ours"],
 }
-OPENINGS = ["", "Well,", "OK so", "Right,", "Tonight", "Honestly", "Mum says", "Update:", "So", "Hm,"]
+OPENINGS = [
+    "",
+    "Well,",
+    "OK so",
+    "Right,",
+    "Tonight",
+    "Honestly",
+    "Mum says",
+    "Update:",
+    "So",
+    "Hm,",
+]
 ENDINGS = ["", ".", "!", " tonight", " folks", ", just saying", " again", " for sure", ", people"]
 USUAL = [1, 3, 3, 6]
 # The ad, brand, rule, show, time, cost and audience; then how posts name it, their number and mood.

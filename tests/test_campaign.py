@@ -218,7 +218,8 @@ def test_rules_that_pick_the_same_posts_cannot_be_told_apart(rng):
         "Otter;Lumo;Final;14.02.2025;01:00;7.500.000,00 €;2000",
         "Commercial,Brand,Show,Date,Time,Spot cost,Audience\n"
         'Otter,Lumo,Final,"Feb 13, 2025",8pm ET,$7.5M,2 million',
-        "Ad,Brand,Network,Aired at (PT),Cost ($m),Reach\nOtter,Lumo,Final,2/13/2025 5:00 PM,7.5,2000K",
+        "Ad,Brand,Network,Aired at (PT),Cost ($m),Reach\n"
+        "Otter,Lumo,Final,2/13/2025 5:00 PM,7.5,2000K",
     ],
 )
 def test_sheets_are_read_as_people_type_them(write, text):

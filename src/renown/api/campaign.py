@@ -81,7 +81,9 @@ def _answer(
     evidence: Evidence, question: _Question, brand: str | None, minutes: int | None, zone: str
 ) -> Analysis:
     if brand is not None:
-        own = {name: b for name, b in evidence.brands.items() if same_name(name) == same_name(brand)}
+        own = {
+            name: b for name, b in evidence.brands.items() if same_name(name) == same_name(brand)
+        }
         if not own:
             raise InputError(f"There is no brand {brand!r}. Choose {', '.join(evidence.brands)}.")
         evidence = replace(evidence, brands=own | dict(evidence.brands))
@@ -140,11 +142,15 @@ def campaign(
     first = named[0].name if named else None
     if is_stored:
         if assign_brand or replace(reading, timezone=None, date_order=None) != ReadOptions():
-            raise InputError("Those options are for files. Name a file of posts, or leave them out.")
+            raise InputError(
+                "Those options are for files. Name a file of posts, or leave them out."
+            )
         if model:
-            raise InputError("A workspace uses its own model. Leave out --model, or change renown.toml.")
+            raise InputError(
+                "A workspace uses its own model. Leave out --model, or change renown.toml."
+            )
         # One brand names the advertiser alone: the workspace's other brands are still its rivals.
-        chosen = named if len(named) > 1 or (named and named[0].terms != (first,)) else None
+        chosen = [*named, *posts.settings.brands] if len(named) == 1 else named
         source, inputs = posts.evidence(chosen, progress=progress), posts.files
     else:
         if isinstance(question, pl.DataFrame):

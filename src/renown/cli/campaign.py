@@ -33,7 +33,7 @@ def campaign(
     end
         Its last day, or the time to stop at. By default, a week after the start.
     airings
-        In place of --start: a sheet of ad, brand or rule, show, time, and perhaps cost and audience.
+        In place of --start: a sheet of ad, brand or rule, show, time, cost and audience.
     minutes
         For how long after an airing posts count. By default, 30 or as long as the talk goes on.
     """

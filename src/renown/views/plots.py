@@ -72,14 +72,20 @@ def plot(picture: Picture) -> Spec:
     x, y, rows = picture.x, picture.y, picture.rows
     names = {"x": x, "y": y, "colour": picture.colour, "label": picture.label}
     names |= {f"band{end}": f"{picture.band}{end}" for end in ("", "_low", "_high")}
-    rows = rows.select(pl.col(name).alias(role) for role, name in names.items() if name in rows.columns)
+    rows = rows.select(
+        pl.col(name).alias(role) for role, name in names.items() if name in rows.columns
+    )
     scale = {"zero": False, "padding": 20}
     encoding: Spec = {
         role: _number(role, name.replace("_", " "), scale=scale)
         for role, name in (("x", x), ("y", y))
     }
     if rows["x"].dtype.is_temporal():
-        rows = rows.with_columns(_on_the_clock(pl.col("x").cast(pl.Datetime) if rows["x"].dtype == pl.Date else pl.col("x")))
+        rows = rows.with_columns(
+            _on_the_clock(
+                pl.col("x").cast(pl.Datetime) if rows["x"].dtype == pl.Date else pl.col("x")
+            )
+        )
         encoding["x"] = {"field": "x", "type": "temporal", "title": None, "scale": {"type": "utc"}}
         if picture.marks:
             is_brief = np.ptp(rows["x"].to_numpy()) < 3 * 86_400_000
@@ -110,7 +116,7 @@ def plot(picture: Picture) -> Spec:
         {
             "mark": mark if picture.kind == "dots" else {"type": "line", "strokeWidth": 1.5},
             "encoding": {"color": colour, **tips},
-        }
+        },
     ]
     if picture.label and is_sparse:
         rows = rows.with_columns(name=pl.when(_has_room(rows)).then("label").otherwise(pl.lit("")))

@@ -7,19 +7,17 @@ import numpy as np
 import polars as pl
 
 from renown.errors import InputError
-from renown.reputation.campaigns.grid import DAY, HOUR, REACH, Counted, Grid, counted
+from renown.reputation.campaigns.fit import RIVALS, Fit
+from renown.reputation.campaigns.grid import DAY, HOUR, REACH, Grid
 from renown.reputation.campaigns.watched import Watched, busy_stretches, coverage_of, minutes
 from renown.reputation.evidence import Evidence
 from renown.reputation.model_error import ModelError
-from renown.reputation.periods import Span, spoken
-from renown.reputation.trend import THIN
+from renown.reputation.periods import Span
 from renown.sources.coverage import covered
-from renown.stats.intervals import Interval, columns
-from renown.stats.lift import Series, controlled, forecast, interval_of, lasting, true_change
+from renown.stats.lift import lasting
 
 _STEPS, _LEAST_PERIODS, _MOST_PERIODS = (DAY, HOUR, timedelta(minutes=5)), 3, 366
-_LEAST_RIVAL_RATE, _PLAIN_Z = 3, 3
-OWN_PAST, RIVALS = "own past", "own past and rivals"
+_PLAIN_Z = 3
 
 
 @dataclass(frozen=True)
@@ -87,79 +85,6 @@ def _window(start: datetime, end: datetime | None, watched: Watched) -> tuple[da
     return end, step
 
 
-class _Fit:
-    """Draws of what each period would have been: from the brand's past, and with its rivals."""
-
-    def __init__(self, grid: Grid, own: pl.LazyFrame, rivals: pl.LazyFrame | None) -> None:
-        periods, slots = grid.count(own)
-        seen, due = pl.col("exposure"), pl.col("due")
-        self.missed = periods.filter("during").select(1 - seen.sum() / due.sum()).item()
-        kept = periods.select(seen > pl.when("during").then(0).otherwise(0.5)).to_series()
-        periods = periods.filter(kept)
-        if (periods["position"] < 0).sum() < 2 or not periods["during"].any():
-            raise InputError(
-                "The posts have too many gaps around the start to measure a lift. "
-                "Add the missing posts, or check --start and --end."
-            )
-        self.rng, self.calendar = np.random.default_rng(0), grid.calendar(periods)
-        self.own, self.during = counted(periods, slots, self.calendar), periods["during"].to_numpy()
-        self.draws = {OWN_PAST: self._forecast(None)}
-        if rivals is not None:
-            theirs, their_slots = grid.count(rivals)
-            others = counted(theirs.filter(kept), their_slots, self.calendar)
-            if others.periods.select(pl.col("posts").median() >= _LEAST_RIVAL_RATE).item():
-                self.draws = {RIVALS: self._forecast(others), **self.draws}
-
-    def _forecast(self, rivals: Counted | None) -> tuple[np.ndarray, np.ndarray]:
-        def usual(own: Series, theirs: Series | None, weights: np.ndarray) -> np.ndarray:
-            if theirs is None:
-                return forecast(own, self.calendar, self.rng)
-            return controlled(own, theirs, weights * self.during, self.calendar, self.rng)
-
-        exposure, posts = (self.own.periods[name].to_numpy() for name in ("exposure", "posts"))
-        rates = usual(self.own.volume, rivals and rivals.volume, exposure)
-        return np.expm1(rates) * exposure, usual(self.own.net, rivals and rivals.net, posts)
-
-    def figures(self, against: str, error: ModelError) -> pl.DataFrame:
-        """Return the campaign's totals beside one forecast."""
-        (volumes, nets), rows = self.draws[against], self.own.periods
-        volume, opinions, net = rows.filter("during")["volume", "posts", "raw_net"].sum().row(0)
-        usual = volumes[:, self.during].sum(axis=1, keepdims=True).clip(0)
-        value, low, high = interval_of(volume - usual)
-        added = Interval(value.round(), np.floor(low), np.ceil(high))
-        weights = rows["posts"].to_numpy() * self.during / max(opinions, 1)
-        seen = (self.own.net.values - nets) @ weights[:, None]
-        if min(opinions, rows.filter(pl.col("position") < 0)["posts"].sum()) < THIN:
-            seen = seen * np.nan
-        ratio = volume / usual.clip(1) - 1 if volume - value >= 5 else usual * np.nan
-        return pl.DataFrame({"against": against, "posts": volume}).with_columns(
-            pl.Series("usual", volume - added.value).cast(pl.Int64),
-            *(column.cast(pl.Int64) for column in columns("added", added)),
-            *columns("volume_lift", interval_of(ratio)),
-            pl.lit(opinions, pl.Int64).alias("opinions"),
-            pl.lit(round(net / opinions, 6) if opinions else None, pl.Float64).alias("net"),
-            *columns(
-                "net_lift",
-                interval_of(true_change(seen, error.shown, error.shown_spread, self.rng)),
-            ),
-        )
-
-    def by_period(self) -> pl.DataFrame:
-        """Return each period's figures beside the first forecast, with their z-scores."""
-        (volumes, nets), rows = next(iter(self.draws.values())), self.own.periods
-        rates, offset = np.log1p(volumes / rows["exposure"].to_numpy()), pl.col("offset")
-        return (
-            rows.with_columns(
-                *columns("usual", interval_of(volumes.clip(0))),
-                *columns("usual_net", interval_of(nets)),
-                net=pl.when(pl.col("posts") > 0).then(pl.col("raw_net") / pl.col("posts")).round(6),
-                offset=(pl.col("raw_net") - pl.col("net")) / pl.col("posts").clip(1),
-                z_volume=(self.own.volume.values - rates.mean(axis=0)) / rates.std(axis=0),
-                z_net=(self.own.net.values - nets.mean(axis=0)) / nets.std(axis=0),
-            )
-        ).with_columns((pl.col("^usual_net.*$") + offset).clip(-1, 1).round(6))
-
-
 def _lasted(
     figures: pl.DataFrame, periods: pl.DataFrame, hours: pl.DataFrame, step: timedelta
 ) -> dict[str, tuple[timedelta, bool]]:
@@ -167,18 +92,22 @@ def _lasted(
     after, found = periods.filter(pl.col("position") >= 0), {}
     for measure, name in (("volume", "added"), ("net", "net_lift")):
         low, high, z = figures[f"{name}_low"][0], figures[f"{name}_high"][0], after[f"z_{measure}"]
-        sign = low is not None and ((low > 0) - (high < 0) or np.sign(z[0]) * (abs(z[0]) > _PLAIN_Z))
+        sign = low is not None and (
+            (low > 0) - (high < 0) or np.sign(z[0]) * (abs(z[0]) > _PLAIN_Z)
+        )
         if sign and (count := lasting(sign * z.to_numpy())):
             found[measure] = ((after["position"][count - 1] + 1) * step, count == after.height)
     if step == DAY and "volume" in found and found["volume"][0] == DAY and after["z_volume"][0] > 0:
         first, usual = hours.filter(pl.col("position") == 0), pl.col("usual")
-        z = first.select((pl.col("volume") - usual) / (1 + usual + 0.04 * usual**2).sqrt())
-        if 0 < (count := lasting(z.to_series().to_numpy())) < first.height:
+        raised = first.select((pl.col("volume") - usual) / (1 + usual + 0.04 * usual**2).sqrt())
+        if 0 < (count := lasting(raised.to_series().to_numpy())) < first.height:
             found["volume"] = ((first["phase"][count - 1] + 1) * HOUR, False)
     return found
 
 
-def measure_lift(evidence: Evidence, brand: str, start: datetime, end: datetime | None, error: ModelError) -> Lift:
+def measure_lift(
+    evidence: Evidence, brand: str, start: datetime, end: datetime | None, error: ModelError
+) -> Lift:
     """Compare a brand's posts from `start`, whose zone sets the clock, with those before it."""
     sources, watched, rivals = _watch(evidence, brand, start, end)
     stop, step = _window(start, end, watched)
@@ -187,11 +116,11 @@ def measure_lift(evidence: Evidence, brand: str, start: datetime, end: datetime 
         cells.filter(brand=brand),
         cells.filter(pl.col("brand").is_in(rivals)) if rivals else None,
     )
-    fit = whole = _Fit(grid := Grid(start, stop, step, watched), *sides)
+    fit = whole = Fit(grid := Grid(start, stop, step, watched), *sides)
     if not fit.own.periods["volume"].sum():
         raise InputError(f"No post near the start names {brand}. Check --brand and --start.")
     if grid.is_sliced:
-        whole = _Fit(Grid(start, start + step, step, watched), *sides)
+        whole = Fit(Grid(start, start + step, step, watched), *sides)
     figures = pl.concat(fit.figures(name, error) for name in fit.draws)
     periods, exposure = whole.by_period(), pl.col("exposure")
     hours = (
@@ -200,23 +129,20 @@ def measure_lift(evidence: Evidence, brand: str, start: datetime, end: datetime 
         .with_columns(pl.col("usual") * exposure / exposure.sum().over("position"))
     )
     rivals = rivals if RIVALS in fit.draws else []
-    baseline = Span(fit.own.periods["time"][0].astimezone(start.tzinfo), start)
+    since = fit.own.periods["time"][0].astimezone(start.tzinfo)
     others = [name for name in evidence.brands if name not in (brand, *rivals)]
-    sourced = coverage_of(evidence, brand).filter(pl.col("end") > baseline.start)
-    aside = sorted(set(sourced.filter(pl.col("start") < stop)["source"]) - set(sources))
-    notes = {
-        f"The posts stop before the end, so the figures are for {spoken(start, stop)}.": bool(
-            end and end > stop
-        ),
-        f"The posts have gaps, so about {fit.missed:.0%} of the campaign is left out.": fit.missed
-        >= 0.02,
-        "The baseline is under a week, so it cannot show the weekly pattern"
-        + (", or the daily one." if step < DAY else "."): start - 6.5 * DAY < fit.own.periods["time"][0],
-        f"Too few posts or too short a record to serve as controls: {', '.join(others[:8])}.": others,
-        f"Left out, as they do not span the baseline and the campaign: {', '.join(aside)}.": aside,
-    }
-    lasted = _lasted(figures, periods, hours, step)
-    told = [note for note, holds in notes.items() if holds]
+    near = covered(coverage_of(evidence, brand), [since, stop])
+    aside = sorted(name for name, share in near.items() if share[0] > 0 and name not in sources)
+    unseen = "weekly" if step == DAY else "daily or the weekly"
+    notes = [
+        (end and end > stop, "The posts stop before the end, so the figures do too."),
+        (fit.missed >= 0.02, f"The posts have gaps: {fit.missed:.0%} of the campaign is left out."),
+        (start - since < 6.5 * DAY, f"The baseline is too short to show the {unseen} pattern."),
+        (others, f"Too few posts, or too short a record, to be controls: {', '.join(others[:8])}."),
+        (aside, f"Sources left out, as they do not run throughout: {', '.join(aside)}."),
+    ]
     return Lift(
-        brand, rivals, Span(start, stop), baseline, step, figures, periods, hours, lasted, told
+        *(brand, rivals, Span(start, stop), Span(since, start), step, figures, periods, hours),
+        lasted=_lasted(figures, periods, hours, step),
+        notes=[note for holds, note in notes if holds],
     )

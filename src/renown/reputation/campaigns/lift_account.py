@@ -74,7 +74,7 @@ def _sentences(lift: Lift, reaction: dict[str, Any]) -> list[str]:
             said[at] += f" {change} {lasted} {_length(time)}."
     longest = max((time for time, _ in lift.lasted.values()), default=None)
     if longest and not (end - start) / 3 <= longest <= end - start + lift.step:
-        said.append(f"To measure as long as it lasted, set the end to {start + longest:%Y-%m-%dT%H:%M}.")
+        said.append(f"To measure just that time, end at {start + longest:%Y-%m-%dT%H:%M}.")
     if (name := reaction["reaction"]) not in (None, "none"):
         said.append(
             f"The reaction that grew most is “{name}”: {reaction[name]:.0%} of opinions read so, against "
@@ -129,7 +129,8 @@ def lift_account(lift: Lift, posts: pl.DataFrame, zone: str) -> Analysis:
         hours = lift.hours.filter(pl.col("position").is_between(-1, 0))
         hours = hours.select(time, "usual", posts="volume")
         pictures.insert(
-            0, Picture("Posts each hour", hours, "time", "posts", "lines", band="usual", marks=marks)
+            0,
+            Picture("Posts each hour", hours, "time", "posts", "lines", band="usual", marks=marks),
         )
     days = {
         f"{measure}_days": pl.lit(
@@ -139,7 +140,7 @@ def lift_account(lift: Lift, posts: pl.DataFrame, zone: str) -> Analysis:
     }
     tables = {
         "Lift": lift.figures,
-        "Duration": pl.select(start=pl.lit(marks[0]), end=pl.lit(marks[1]), **days),
+        "Duration": pl.DataFrame({"start": marks[0], "end": marks[1]}).with_columns(**days),
         "Reactions": reactions,
         "Posts": shown_posts(posts, zone).drop("group"),
         "Periods": periods,

@@ -61,7 +61,9 @@ def _responses(
     rng, found = np.random.default_rng(0), dict[int, Response]()
     for (subject,), own in sorted(rows.partition_by("subject", as_dict=True).items()):
         posts = streams[subject]
-        for ruled in rows.filter(pl.col("subject") != subject, brand=subject).partition_by("subject"):
+        for ruled in rows.filter(pl.col("subject") != subject, brand=subject).partition_by(
+            "subject"
+        ):
             taken = while_on_air(streams[ruled["subject"][0]], ruled, length)
             posts = posts.filter(~pl.col("row").is_in(taken.implode()))
         stream = Stream(posts, minutes(own["time"]), length, watched[own["brand"][0]])
@@ -157,7 +159,9 @@ def _notes(rows: pl.DataFrame, responses: list[Response]) -> list[str | None]:
     return notes
 
 
-def rank_airings(evidence: Evidence, airings: pl.DataFrame, length: int | None, error: ModelError) -> Ranking:
+def rank_airings(
+    evidence: Evidence, airings: pl.DataFrame, length: int | None, error: ModelError
+) -> Ranking:
     """Measure each airing over `length` minutes, or for as long as the responses go on."""
     airings, subjects = subjects_of(airings, evidence.brands)
     if unknown := set(airings["brand"].drop_nulls()) - set(evidence.brands):

@@ -42,7 +42,7 @@ def _leader(table: pl.DataFrame, measure: str, lowest: bool = False) -> tuple[di
 def _most_added(table: pl.DataFrame, among: str = "") -> str:
     best, lead = _leader(table, "added")
     if not (table["added_low"] > 0).any():
-        return f"{among}{'n' if among else 'N'}one clearly added posts."
+        return f"{among}none clearly added posts." if among else "No airing clearly added posts."
     return (
         f"{among}{best['name']} added {'the most posts: ' * bool(lead)}about {best['added']:,}"
         f"{' posts' * (not lead)} (95% interval {best['added_low']:,} to {best['added_high']:,})"
@@ -51,13 +51,13 @@ def _most_added(table: pl.DataFrame, among: str = "") -> str:
 
 
 def _sentences(ranking: Ranking, airings: pl.DataFrame, sums: dict[str, pl.DataFrame]) -> list[str]:
-    said = [_most_added(airings).replace("None clearly", "No airing clearly")]
+    said = [_most_added(airings)]
     best, lead = _leader(airings, "net")
     if best:
+        drew = "was liked best: its added posts have" if lead else "added posts with"
         said.append(
-            f"{best['name']} {'was liked best: its added posts have' if lead else 'added posts with'}"
-            f" a net sentiment of {points(best['net'])} ({points(best['net_low'])} to "
-            f"{points(best['net_high'])}){lead}."
+            f"{best['name']} {drew} a net sentiment of {points(best['net'])} "
+            f"({points(best['net_low'])} to {points(best['net_high'])}){lead}."
         )
     best, lead = _leader(airings, "cost_per_positive", lowest=True)
     if best:

@@ -63,7 +63,10 @@ class Stream:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return each stretch's rate over the baseline's on earlier days, and its log's spread."""
         back = _DAY * np.arange(1, HISTORY_DAYS + 1)[:, None]
-        then, stretches = (blocks - back, blocks + _BLOCK - back), (edges[:-1] - back, edges[1:] - back)
+        then, stretches = (
+            (blocks - back, blocks + _BLOCK - back),
+            (edges[:-1] - back, edges[1:] - back),
+        )
         fits = self._is_quiet(*stretches, self._length)
         fits &= self._is_quiet(*then, self._length).all(axis=1, keepdims=True)
         later = (self._count(*stretches) * fits).sum(axis=0)
@@ -86,7 +89,9 @@ class Stream:
         usual, dispersion, before = np.zeros((DRAWS, len(times), 4)), 1.0, None
         if len(blocks):
             counts, firsts = self._count(blocks, blocks + _BLOCK), np.searchsorted(self._at, blocks)
-            rows = np.concatenate([np.arange(a, a + n) for a, n in zip(firsts, counts, strict=True)])
+            rows = np.concatenate(
+                [np.arange(a, a + n) for a, n in zip(firsts, counts, strict=True)]
+            )
             before, values = self._posts[rows], self._values[rows]
             dispersion = max(counts.var() / max(counts.mean(), 0.1), 1.0)
             sums = values.sum(axis=0) + dispersion**0.5 * self._noise(values, rng)
@@ -94,7 +99,8 @@ class Stream:
             lengths = np.diff(edges) * shares / (_BLOCK * len(blocks))
             scale = lengths * ratio * np.exp(drift * rng.standard_normal((DRAWS, 1)))
             usual = sums[:, None] * scale[..., None]
-        cuts, expected = np.searchsorted(self._at, edges), np.median(usual[..., VOLUME], axis=0)
+        cuts = np.asarray(np.searchsorted(self._at, edges))
+        expected = np.median(usual[..., VOLUME], axis=0)
         seen = np.empty_like(usual)
         for at, values in enumerate(np.split(self._values[: cuts[-1]], cuts[:-1])[1:]):
             more = 1 + (dispersion - 1) * np.clip(expected[at] / max(len(values), 1), 0, 1)

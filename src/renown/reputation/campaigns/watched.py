@@ -56,12 +56,12 @@ class Watched:
         edges = edges.unique().sort().cast(UTC_TIME)
         self._edges = minutes(edges)
         shares = np.array([*covered(coverage, edges).values()]).reshape(-1, len(edges) - 1)
-        is_on = shares > 0.5
-        is_on = (is_on if all_along else is_on | np.isnan(shares)).all(axis=0) & is_on.any(axis=0)
+        is_down = ~(shares > 0.5) if all_along else shares <= 0.5
+        is_on = ~is_down.any(axis=0) & (shares > 0.5).any(axis=0)
         is_on &= np.searchsorted(busy.ravel(), (self._edges[1:] + self._edges[:-1]) / 2) % 2 == 1
         self._so_far = np.r_[0, np.cumsum(is_on * np.diff(self._edges))]
-        on = np.flatnonzero(is_on)
-        self.first, self.last = self._edges[[on[0], on[-1] + 1]] if len(on) else (np.inf, -np.inf)
+        self.first = float(self._edges[:-1][is_on].min(initial=np.inf))
+        self.last = float(self._edges[1:][is_on].max(initial=-np.inf))
 
     def share(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """Return the part of each span that was watched."""

@@ -49,12 +49,21 @@ def read_airings(source: Any, zone: str, order: DateOrder | None) -> pl.DataFram
         )
     if len(stamps[0]) > MOST_AIRINGS:
         raise InputError(
-            f"{sheet.name} has {len(stamps[0]):,} rows, and the limit is {MOST_AIRINGS:,}. Split it."
+            f"{sheet.name} has {len(stamps[0]):,} rows; the limit is {MOST_AIRINGS:,}. Split it."
         )
-    rows = pl.select(
-        **{role: pl.lit(cells).cast(pl.String).str.strip_chars() for role, cells in words.items()},
-        time=_times(sheet, stamps, zone, order),
-        **{role: pl.lit(_amounts(sheet, cells)).cast(pl.Float64) for role, cells in amounts.items()},
+    rows = (
+        _times(sheet, stamps, zone, order)
+        .to_frame("time")
+        .with_columns(
+            **{
+                role: pl.lit(cells).cast(pl.String).str.strip_chars()
+                for role, cells in words.items()
+            },
+            **{
+                role: pl.lit(_amounts(sheet, cells)).cast(pl.Float64)
+                for role, cells in amounts.items()
+            },
+        )
     )
     rows = rows.with_columns(pl.col(pl.String).replace("", None))
     rows = rows.with_columns(sheet.whole(rows.select(pl.coalesce("ad", "brand", "rule"))["ad"]))
@@ -82,7 +91,9 @@ def _times(
     stated = text.str.extract(_US_ZONE).str.to_lowercase()
     stated = stated.fill_null(pl.Series([text.name]).str.extract(_US_ZONE).str.to_lowercase())
     for letter in stated.drop_nulls().unique():
-        there = sheet.as_times(text.str.replace(_US_ZONE, ""), f"America/{_US_ZONES[letter]}", order)
+        there = sheet.as_times(
+            text.str.replace(_US_ZONE, ""), f"America/{_US_ZONES[letter]}", order
+        )
         local = there.dt.convert_time_zone(zone).zip_with(stated.eq_missing(letter), local)
     is_midnight = local == local.dt.truncate("1d")
     if len(dated := text.filter(is_midnight & (is_midnight.all() | ~text.str.contains(":")))):
