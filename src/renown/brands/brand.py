@@ -1,7 +1,7 @@
 """A brand and the terms that name it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from renown import limits
@@ -109,6 +109,20 @@ def parse_brands(specs: Iterable[str | Brand] | str | Brand | None) -> list[Bran
             brand = earlier.merged(brand)
         brands[same_name(brand.name)] = brand
     check_count(len(brands))
+    return list(brands.values())
+
+
+def described(specs: Iterable[str | Brand], descriptions: Iterable[str]) -> list[Brand]:
+    """Read brand specs, and give them the descriptions, each of which is "NAME=TEXT"."""
+    brands = {same_name(brand.name): brand for brand in parse_brands(specs)}
+    for description in descriptions:
+        name, _, text = description.partition("=")
+        if same_name(name) not in brands or not text.strip():
+            raise InputError(
+                f"--describe {description[:60]!r} describes no brand. Give the name of a --brand, "
+                'then = and a line, as in --describe "Apple=maker of the iPhone and Mac".'
+            )
+        brands[same_name(name)] = replace(brands[same_name(name)], description=text.strip())
     return list(brands.values())
 
 

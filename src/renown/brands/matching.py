@@ -50,7 +50,11 @@ class Matcher:
         return cls.from_column(posts["brand"].drop_nulls().unique(), brands, search=True)
 
     def pair(self, posts: pl.DataFrame) -> pl.DataFrame:
-        """Return the posts in order, once for each of their brands or once with a null brand."""
+        """Return the posts in order, once for each of their brands or once with a null brand.
+
+        `stated` tells which came with their brand, rather than naming it in their text.
+        """
+        posts = posts.with_columns(stated=pl.col("brand").is_not_null())
         stated = pl.col("brand").replace_strict(self._stated, default=None, return_dtype=pl.String)
         if not self._search or not posts["brand"].null_count():
             return posts.with_columns(stated)
