@@ -58,6 +58,26 @@ class Spill:
         """Yield the batches."""
         return (rows.collect() for rows in self._scans())
 
+    def numbered(self) -> Iterator[pl.DataFrame]:
+        """Yield the batches with `at`, each row's place among all."""
+        start = 0
+        for batch in self:
+            yield batch.with_row_index("at", start)
+            start += batch.height
+
     def scan(self) -> pl.LazyFrame:
         """Return all batches as one lazy frame."""
         return pl.concat(self._scans())
+
+
+def shelved(batches: Iterable[pl.DataFrame], scratch: Path) -> Iterator[pl.DataFrame]:
+    """Yield the rows of each `shelf` as one frame, in their order, with one shelf in memory."""
+    files: dict[int, list[Path]] = {}
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        for number, batch in enumerate(batches):
+            for (shelf,), part in batch.partition_by("shelf", as_dict=True).items():
+                files.setdefault(shelf, []).append(Path(folder, f"{shelf}-{number}"))
+                # The older layout of text leaves behind what only other rows point to.
+                part.drop("shelf").write_ipc(files[shelf][-1], compat_level=pl.CompatLevel.oldest())
+        for shelf in sorted(files):
+            yield pl.concat([pl.read_ipc(file.read_bytes()) for file in files[shelf]], rechunk=True)

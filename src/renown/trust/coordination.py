@@ -4,13 +4,19 @@ import numpy as np
 import polars as pl
 
 from renown.schema import Flag
+from renown.trust.noise import any_of
 from renown.trust.wording import ADDRESS, components, first_alike
 
 POSTS, ACCOUNTS = 10, 5
 """The least that make a group."""
-_DRIP_POSTS = 30
+_DRIP_POSTS = 15
 _SIDE = 15
 _PLATFORM_LINK = r"^pic\.twitter|(?:twitter|x)\.com/.*/stat"
+
+
+def _personal() -> pl.Expr:
+    """Tell whether a post speaks for its author or passes judgement, as headlines seldom do."""
+    return pl.col("plain").str.contains(any_of("personal") + "|!")
 
 
 def _packed(hours: int) -> pl.Expr:
@@ -32,6 +38,7 @@ def _linked(posts: pl.DataFrame) -> pl.Series:
         posts.with_columns(keys["key"])
         .drop_nulls("key")
         .filter(pl.len().over("key") >= POSTS)
+        .with_columns(personal=_personal())
         .group_by("key")
         .agg(
             is_pushed=(pl.col("account").n_unique() >= POSTS)
@@ -57,11 +64,15 @@ def _joined(keys: list[pl.Series]) -> np.ndarray:
 def _verdicts(posts: pl.DataFrame) -> pl.DataFrame:
     """Return the flag that each large `family` earns, if any, and the reason."""
     size, accounts, lean = pl.col("size"), pl.col("accounts"), pl.col("lean")
+    posts = posts.with_columns(large=pl.len().over("family") >= POSTS)
+    others = pl.col("family").filter(pl.col("long") & ~pl.col("large")).n_unique()
     families = (
-        posts.filter(pl.len().over("family") >= POSTS)
+        posts.with_columns(others=others.over("brand"))
+        .filter("large")
+        .with_columns(personal=_personal())
         .group_by("family")
         .agg(
-            pl.col("lean", "personal", "has_link", "natural").mean(),
+            pl.col("lean", "personal", "has_link", "natural", "others").mean(),
             size=pl.len(),
             accounts=pl.col("account").drop_nulls().n_unique(),
             packed=_packed(24),
@@ -72,8 +83,9 @@ def _verdicts(posts: pl.DataFrame) -> pl.DataFrame:
     )
     is_varied = pl.col("variety") > 0.3
     is_news = (pl.col("personal") < 0.5) & ~(is_varied & ((pl.col("has_link") < 0.5) | (lean > 50)))
-    is_sided = (lean.abs() >= _SIDE) & ~is_news & (pl.col("packed") | (size >= _DRIP_POSTS))
-    is_sided &= (pl.col("natural") > 0) | pl.col("brief")
+    is_scripted = ~is_news & (pl.col("packed") | (size >= _DRIP_POSTS))
+    is_scripted &= (pl.col("natural") > 0) | pl.col("brief")
+    has_background = pl.col("others") >= POSTS  # or else there is nothing to stand out from
     is_few = accounts.is_between(1, ACCOUNTS - 1)
     what = (
         pl.when("by_link")
@@ -83,11 +95,11 @@ def _verdicts(posts: pl.DataFrame) -> pl.DataFrame:
         .otherwise(pl.lit("say nearly the same"))
     )
     flag = (
-        pl.when(is_sided & (accounts >= ACCOUNTS))
+        pl.when(is_scripted, lean.abs() >= _SIDE, accounts >= ACCOUNTS, has_background)
         .then(Flag.COORDINATED.expr)
         .when(is_few & (pl.col("has_link") >= 0.9) & (pl.col("personal") < 0.5) & (size >= 20))
         .then(pl.when(pl.col("natural") > 0).then(Flag.SPAM.expr))
-        .when(is_sided)
+        .when(is_scripted)
         .then(Flag.COPY.expr)
     )
     by = pl.format(

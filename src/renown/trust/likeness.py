@@ -11,7 +11,8 @@ from renown.trust.wording import Phrases, components, first_alike, mixed
 NEAR = 0.65
 """Near-copies share this part of their word pairs (the Jaccard index)."""
 _BANDS, _ROWS, _CHUNK = 8, 3, 2_000
-_REUSED, _COVERED, _CONFINED, _ROUNDS = 5, 0.75, 0.6, 3
+_REUSED, _COVERED, _KEPT, _CONFINED, _ROUNDS = 3, 0.6, 0.5, 0.6, 3
+_CORE_USES, _CORE_COVERED = 6, 0.3
 
 
 def _signatures(pairs: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -77,21 +78,21 @@ def templates(phrases: Phrases, lean: np.ndarray, tried: np.ndarray) -> np.ndarr
 
     Everyday phrases are common too, but mostly among people's own words. So a phrase must keep to
     the texts under suspicion, and each round clears the texts that lack such phrases.
+    Only much-used phrases tie a family together, as rarer ones would chain strangers to it.
     """
     count = len(phrases.lengths)
     phrases = phrases.only(phrases.total() >= _REUSED)
     uses, long = phrases.total(), tried & (phrases.lengths >= COPY_WORDS)
-    telling = np.ones(len(uses), bool)
-    made = long & (phrases.covered(telling) >= _COVERED)
+    made = long & (phrases.covered(uses > 0) >= _COVERED)
     for _ in range(_ROUNDS):
-        telling = phrases.total(made) >= np.maximum(_CONFINED * uses, _REUSED - 1)
-        made &= phrases.covered(telling) >= 0.6
+        made &= phrases.covered(phrases.total(made) >= _CONFINED * uses) >= _KEPT
     inside = phrases.total(made)
-    telling = inside >= np.maximum(_CONFINED * uses, _REUSED - 1)
-    # A stray word or hashtag must not clear a text that is mostly made of a family's phrases.
-    made |= tried & (phrases.covered(telling) >= np.where(long, 0.6, 1)) & (phrases.lengths > 4)
+    core = inside >= np.maximum(_CONFINED * uses, _CORE_USES)
+    covered = phrases.covered(core)
+    made &= covered >= _CORE_COVERED
+    made |= tried & (phrases.lengths > 4) & (covered >= np.where(long, _KEPT, 1))
     usual = phrases.total(lean * made) / phrases.total(made).clip(1)
-    kept = telling & made[phrases.text]
+    kept = core & made[phrases.text]
     text, phrase = phrases.text[kept], phrases.phrase[kept]
     is_for = np.bincount(text, usual[kept], count) > 0
     families = components(count, text, text[first_alike(2 * phrase + is_for[text])])

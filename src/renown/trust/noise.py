@@ -1,78 +1,72 @@
-"""Posts that are nobody's opinion: a brand's own, adverts, giveaways, job posts and feeds."""
+"""Posts that read like nobody's opinion: adverts, giveaways, job posts and support replies."""
 
 import re
-from collections.abc import Mapping, Sequence
+from functools import cache
 
 import polars as pl
 
-from renown.brands.brand import Brand
 from renown.text.lists import dictionary, word_list
-from renown.text.terms import MARK, mark_named
+from renown.text.patterns import HANDLE
+from renown.trust.own_accounts import OwnAccounts, handle
 from renown.trust.wording import ADDRESS
 
-_EDGE = r"(?-u:\b)"
-_AROUND_A_NAME = r"^(?:ask_?|u/)|(?:\.bsky\.social|\.com|@.+)$|[ .'’&-]"
-_NAMELESS = [
-    "anonymous",
-    "anon",
-    "unknown",
-    "guest",
-    "deleted",
-    "a google user",
-    "customer",
-    "user",
-]
+_EDGE = r"(?-u:\b)"  # a Unicode word edge would keep the search off its fast path
+_NAMELESS = ["anonymous", "anon", "unknown", "guest", "deleted", "a google user", "user"]
+_NEEDS_LINK = " +link"
+_COMPLAINT = -50
+_DESK_REPLIES, _DESK_SHARE = 5, 0.2
 
 
-def handle(author: pl.Expr) -> pl.Expr:
-    """Return an author's name as it is compared: without case, spaces around it or "@"."""
-    return author.str.strip_chars().str.strip_prefix("@").str.to_lowercase()
-
-
-def handles(authors: Sequence[str]) -> pl.Expr:
-    """Return the names as one list, to look a `handle` up in."""
-    return handle(pl.lit(pl.Series(authors, dtype=pl.String))).implode()
-
-
-def is_own(authors: pl.Series, of: pl.Series, brands: Mapping[str, Brand]) -> pl.Series:
-    """Tell whether each author is an account of the brand beside it."""
-    rows = pl.DataFrame({"author": authors, "brand": of}).with_row_index().drop_nulls()
-    author = handle(pl.col("author"))
-    rows = rows.with_columns(author, bare="@" + author.str.replace_all(_AROUND_A_NAME, ""))
-    own = pl.repeat(False, len(authors), eager=True)
-    for (name,), part in rows.partition_by("brand", as_dict=True).items():
-        brand = brands[name]
-        listed = [*brand.accounts, *(term for term in brand.terms if term[0] == "@")]
-        found = part.select(pl.col("author").is_in(handles(listed))).to_series()
-        found |= mark_named(part["bare"], brand.terms) == MARK
-        own.scatter(part["index"].filter(found), True)
-    return own
-
-
-def _any_of(name: str) -> str:
+@cache
+def any_of(name: str) -> str:
+    """Match any entry of a word list, in which "_" stands for a space."""
     words = (re.escape(word).replace("_", " ") for word in word_list(name))
     return f"{_EDGE}(?:{'|'.join(words)}){_EDGE}"
 
 
-def with_signs(posts: pl.DataFrame) -> pl.DataFrame:
-    """Add `account`, `has_link`, `personal` and `spam`, the reason, from the `plain` text."""
+def _spam(posts: pl.DataFrame) -> pl.DataFrame:
+    """Return `at` and `spam`, the reason. A customer who complains of an offer is no advertiser."""
+    text, kinds = pl.col("plain"), dict[str, str]()
+    for pattern, kind in dictionary("spam").items():
+        kinds[kind] = "|".join(filter(None, [kinds.get(kind), pattern.replace(r"\b", _EDGE)]))
+    # One loose search picks the few posts that are worth the exact ones.
+    rows = posts.filter(text.str.contains(re.sub(r"\{\d+,\d\d\}", "*", "|".join(kinds.values()))))
+    is_broadcast = pl.col("has_link") & ~text.str.starts_with("@")
+    reasons = (
+        pl.when(text.str.contains(pattern), is_broadcast | (_NEEDS_LINK not in kind)).then(
+            pl.lit(f"reads like {kind.removesuffix(_NEEDS_LINK)}")
+        )
+        for kind, pattern in kinds.items()
+    )
+    complains = (pl.col("lean") <= _COMPLAINT) | text.str.contains(any_of("grievances"))
+    return rows.filter(~complains, ~pl.col("rated")).select("at", spam=pl.coalesce(reasons))
+
+
+def _desk() -> pl.Expr:
+    """Return why a post is taken to come from a support desk, whatever its account is called."""
+    reply, account = pl.col("is_support"), pl.col("account")
+    is_desk = (reply.sum() >= _DESK_REPLIES) & (reply.mean() >= _DESK_SHARE)
+    return (
+        pl.when(reply)
+        .then(pl.lit("reads like a support desk's reply"))
+        .when(account.is_not_null() & is_desk.over(account))
+        .then(pl.lit("its author writes a support desk's replies"))
+    )
+
+
+def with_signs(posts: pl.DataFrame, own: OwnAccounts) -> pl.DataFrame:
+    """Add `account` and `has_link`, and the reasons `spam` and `desk`, from the `plain` text."""
     text, author = pl.col("plain"), handle(pl.col("author"))
+    reply = pl.when(text.str.starts_with("@"), ~pl.col("rated")).then(text)
     posts = posts.with_columns(
         account=pl.when(~author.is_in(_NAMELESS)).then(author.hash() ^ pl.col("brand").hash(1)),
         has_link=text.str.contains(ADDRESS),
-        personal=text.str.contains(_any_of("personal") + "|!"),
+        is_support=reply.str.contains(any_of("support")).fill_null(False),
     )
-    kinds: dict[str, list[str]] = {}
-    for pattern, kind in dictionary("spam").items():
-        kinds.setdefault(kind, []).append(pattern.replace(r"\b", _EDGE))
-    patterns = {kind: "|".join(own) for kind, own in kinds.items()}
-    has_sign = pl.any_horizontal(text.str.contains(pattern) for pattern in patterns.values())
-    suspect = posts.select("at", "plain", "has_link", "rated", "label").filter(has_sign)
-    reasons = (
-        pl.when(text.str.contains(pattern) & (pl.col("has_link") | (not kind.endswith(" +link"))))
-        .then(pl.lit(f"reads like {kind.removesuffix(' +link')}"))
-        for kind, pattern in patterns.items()
-    )  # fmt: skip
-    is_customer = pl.col("rated") | text.str.contains(_any_of("grievances"))
-    spam = suspect.filter(~is_customer).select("at", spam=pl.coalesce(reasons))
-    return posts.join(spam, on="at", how="left", maintain_order="left")
+    # Customers quote such replies back, and no desk writes to its own brand.
+    support = pl.when("is_support").then(text)
+    addressed = posts.select(support.str.extract(HANDLE, 0)).to_series()
+    is_customer = support.str.contains(any_of("customer") + "|[\"“]| '").fill_null(False)
+    is_customer |= own.holds(addressed, posts["brand"])
+    posts = posts.with_columns(pl.col("is_support") & ~is_customer)
+    return posts.with_columns(desk=_desk()).join(_spam(posts), "at", "left", maintain_order="left")

@@ -6,7 +6,7 @@ import polars as pl
 
 from renown.errors import InputError
 from renown.schema import IS_ATTENTION, IS_COUNTABLE, SCREENED, Flag
-from renown.trust.noise import handle, handles
+from renown.trust.own_accounts import handle, handles
 
 COUNT = "count"
 """In place of a flag: count this post, whatever Renown makes of it."""

@@ -1,16 +1,20 @@
 """Count each voice once: duplicates, reposts and exact copies."""
 
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator
 
+import numpy as np
 import polars as pl
 
 from renown.schema import Flag
-from renown.spill import Spill
+from renown.spill import Spill, shelved
 from renown.text.patterns import LINK, REPOST
 
 COPY_WORDS = 7
 """Shorter texts are ones that many people really write, such as "worst airline ever"."""
 _STEM = 16
+SHELF_ROWS = 500_000
+"""About how many posts' keys are in memory at once."""
 _CUT = r"(?:…|\.\.\.)\s*$"
 
 
@@ -28,8 +32,10 @@ def _keys(posts: pl.DataFrame) -> pl.DataFrame:
     text, id_, author, time = (pl.col(name) for name in ("text", "id", "author", "created_at"))
     body = pl.col("body")
     return posts.with_columns(body=_body(text)).select(
-        "row", "repost", "flag", "created_at", "engagement", "reposts", "audience",
+        "at", "repost", "created_at", "audience",
         pl.col("key", "file").hash(),
+        flagged=pl.col("flag").is_not_null(),
+        unreadable=pl.col("flag").eq_missing(Flag.UNREADABLE),
         brand=pl.when(pl.col("brand").is_not_null()).then(pl.col("brand").hash()),
         by_id=pl.when(id_.is_not_null() & pl.col("file").is_not_null())
         .then(pl.struct(id_, author, "file").hash()),
@@ -37,48 +43,86 @@ def _keys(posts: pl.DataFrame) -> pl.DataFrame:
         .then(pl.struct(author, time, text).hash()),
         body=body.hash(),
         stem=body.str.head(_STEM).hash(),
-        cut=pl.col("repost") & text.str.contains(_CUT) & (body.str.len_chars() >= _STEM),
+        cut=(pl.col("repost") & text.str.contains(_CUT) & (body.str.len_chars() >= _STEM))
+        .fill_null(False),
         copyable=pl.col("rating").is_null()
         & body.str.contains(rf"(?:\S+\s+){{{COPY_WORDS - 1}}}\S"),
     )  # fmt: skip
 
 
-def _flag_duplicates(keys: pl.DataFrame) -> pl.DataFrame:
-    """Flag a post met before. Of a row with text and one without, the one with text is kept."""
+def _together(batches: Iterable[pl.DataFrame], by: str, keys: Spill) -> Iterable[pl.DataFrame]:
+    """Return the rows in frames of bounded size, each with all the rows of some hashes."""
+    if (shelves := -(-keys.height // SHELF_ROWS)) == 1:
+        return [pl.concat(batches)]
+    return shelved((b.with_columns(shelf=pl.col(by) % shelves) for b in batches), keys.folder)
+
+
+def _duplicates(keys: Spill) -> np.ndarray:
+    """Tell which posts were met before. A row with text outranks one without."""
+    file, brand = pl.col("file"), pl.col("brand")
 
     def met(name: str) -> pl.Expr:
-        return pl.col(name).is_not_null() & ~pl.struct(name, "brand").hash().is_first_distinct()
+        return ~(pl.col(name) ^ brand.hash()).is_first_distinct()
 
-    seen = met("key") | met("by_id")
-    if keys["file"].n_unique() > 1:  # the ids of one file may be damaged, or a vendor's own
-        seen |= met("by_content") & (pl.col("file") != pl.col("file").first().over("by_content"))
-    if 0 < keys["brand"].null_count() < keys.height:  # a stated brand outranks a search of the text
-        seen |= pl.col("brand").is_null() & pl.col("brand").is_not_null().any().over("key")
-    is_duplicate = seen & pl.col("flag").ne_missing(Flag.UNREADABLE)
-    ordered = keys.sort(pl.col("flag").is_not_null(), "row") if keys["flag"].count() else keys
-    return ordered.with_columns(
-        flag=pl.when(is_duplicate).then(Flag.DUPLICATE.expr).otherwise("flag")
-    ).sort("row")
+    files, stated = keys.scan().select(file.n_unique(), brand.count()).collect().row(0)
+    tests = {"key": met("key"), "by_id": met("by_id")}
+    if files > 1:  # the ids of one file may be damaged, or a vendor's own
+        tests["by_content"] = met("by_content") & (file != file.first().over("by_content"))
+    if 0 < stated < keys.height:  # a stated brand outranks a search of the text
+        tests["key"] |= brand.is_null() & brand.is_not_null().any().over("key")
+    found = np.zeros(keys.height, bool)
+    for name, seen in tests.items():
+        columns = ["at", "flagged", "unreadable", "file", "brand", name]
+        for rows in _together((b.select(columns).drop_nulls(name) for b in keys), name, keys):
+            ordered = rows.sort("flagged", "at") if rows["flagged"].any() else rows
+            found[ordered.filter(seen & ~pl.col("unreadable"))["at"].to_numpy()] = True
+    return found
 
 
-def _originals(posts: Spill, keys: pl.DataFrame) -> pl.DataFrame:
-    """Return the full text of each cut-off repost whose original is among the posts."""
-    stems = keys.filter("cut")["stem"].unique()
-    near = keys.filter(pl.col("stem").is_in(stems.implode())).select("row", "cut", key="body")
-    near = near.unique(["key", "cut"], keep="first")
-    texts = (
-        posts.scan().select("row", "text").join(near.lazy(), on="row").collect(engine="streaming")
+def _places(ordered: pl.Series, values: pl.Series) -> pl.Series:
+    """Return where each value is in a sorted series, or null."""
+    places = ordered.search_sorted(values)
+    return places.set(ordered.gather(places, null_on_oob=True).ne_missing(values), None)
+
+
+def _originals(posts: Spill, keys: Spill) -> pl.DataFrame:
+    """Return, by `body`, the full text of each cut-off repost whose original is among the posts."""
+    stems = keys.scan().filter("cut").select("stem").unique().sort("stem").collect()["stem"]
+    near = (
+        own.select("stem", "cut", key="body", text=batch["text"])
+        .filter(_places(stems, own["stem"]).is_not_null())
+        .unique(["key", "cut"], keep="first", maintain_order=True)
+        for batch, own in zip(posts, keys, strict=True)
     )
-    # In alphabetical order, a text comes right before the texts that begin with it.
-    texts = texts.with_columns(body=_body(pl.col("text"))).sort("body", ~pl.col("cut"))
     whole = {
         f"full_{name}": pl.when(~pl.col("cut")).then(name).backward_fill()
         for name in ("text", "body", "key")
     }
-    found = texts.with_columns(**whole).filter(
-        "cut", pl.col("full_body").str.starts_with(pl.col("body"))
+    found = [pl.DataFrame(schema={"full_text": pl.String, "full_key": pl.UInt64, "body": pl.UInt64})]
+    for rows in _together(near, "stem", keys) if len(stems) else ():
+        # In alphabetical order, a text comes right before the texts that begin with it.
+        texts = rows.unique(["key", "cut"], keep="first").with_columns(body=_body(pl.col("text")))
+        texts = texts.sort("body", ~pl.col("cut")).with_columns(**whole)
+        texts = texts.filter("cut", pl.col("full_body").str.starts_with(pl.col("body")))
+        found.append(texts.select("full_text", "full_key", body="key"))
+    return pl.concat(found, rechunk=True).sort("body")
+
+
+def _original_of(own: pl.DataFrame, originals: pl.DataFrame) -> pl.DataFrame:
+    places = _places(originals["body"], own["body"]).set(~own["cut"], None)
+    return originals.select(pl.all().gather(places))
+
+
+def _voices(rows: pl.DataFrame) -> pl.DataFrame:
+    """Keep the post that stands for each `voice`, with its `echoes` and their `audience`."""
+    is_shared = pl.col("voice").is_duplicated()
+    merged = (
+        rows.filter(is_shared)
+        .sort("repost", "created_at", "at", nulls_last=True)
+        .group_by("voice")
+        .agg(pl.first("at", "repost", "created_at"), pl.sum("echoes", "audience"))
     )
-    return found.select("cut", "full_text", "full_key", body="key")
+    return pl.concat([rows.filter(~is_shared), merged])
 
 
 def settle_repeats(posts: Spill) -> Iterator[pl.DataFrame]:
@@ -88,36 +132,47 @@ def settle_repeats(posts: Spill) -> Iterator[pl.DataFrame]:
     none, the earliest repost.
     Reach is 1 + audience + reactions + reposts + the reposters' audience.
     """
-    keys = _flag_duplicates(pl.concat(map(_keys, posts)))
-    keys = keys.join(_originals(posts, keys), on=["body", "cut"], how="left", maintain_order="left")
-    voice = [pl.coalesce("full_key", "body"), "brand", pl.col("flag").is_null()]
-    keys = keys.with_columns(voice=pl.struct(voice).hash()).sort(
-        "repost", "created_at", "row", nulls_last=True
-    )
-    first, repost = pl.col("voice").is_first_distinct(), pl.col("repost")
-    audience, stated = pl.col("audience").fill_null(0), pl.col("reposts").fill_null(0)
-    settled = keys.select(
-        "row",
-        "full_text",
-        flag=pl.when(pl.col("flag").is_not_null() | first)
-        .then("flag")
-        .when(repost)
-        .then(Flag.REPOST.expr)
-        .when("copyable")
-        .then(Flag.COPY.expr),
-        reach=1
-        + pl.col("engagement").fill_null(0)
-        + pl.when(first)
-        .then(
-            pl.max_horizontal(stated, repost.sum().over("voice"))
-            + (audience * (repost | first)).sum().over("voice")
+    keys = Spill(map(_keys, posts.numbered()), posts.folder)
+    is_duplicate, originals = _duplicates(keys), _originals(posts, keys)
+    repost, audience = pl.col("repost"), pl.col("audience").fill_null(0)
+
+    def voices(own: pl.DataFrame) -> pl.DataFrame:
+        said = _original_of(own, originals)["full_key"].fill_null(own["body"])
+        is_aside = pl.col("flagged") | pl.Series(is_duplicate[own["at"].to_numpy()])
+        rows = own.with_columns(body=said).select(
+            pl.struct("body", "brand", is_aside).hash().alias("voice"),
+            "at", "repost", "created_at",
+            echoes=repost.cast(pl.Int64),
+            audience=audience * repost,
+        )  # fmt: skip
+        return _voices(rows)
+
+    stands, echoes, heard = (np.zeros(keys.height, kind) for kind in (bool, np.int32, np.int64))
+    for rows in map(_voices, _together(map(voices, keys), "voice", keys)):
+        stands[rows["at"].to_numpy()] = True
+        places, counts, audiences = rows.filter(pl.col("echoes") > 0)["at", "echoes", "audience"]
+        echoes[places.to_numpy()], heard[places.to_numpy()] = counts, audiences
+    for batch, own in zip(posts, keys, strict=True):
+        again, first, reposts, reposters = (
+            pl.lit(pl.Series(values[own["at"].to_numpy()]))
+            for values in (is_duplicate, stands, echoes, heard)
         )
-        .otherwise(audience + stated * ~repost),
-    ).sort("row")
-    start = 0
-    for batch in posts:
-        own = settled.slice(start, batch.height)
-        start += batch.height
-        full = pl.lit(own["full_text"]).str.replace(REPOST, "")
-        restored = pl.col("text").str.extract(REPOST, 0).fill_null("") + full
-        yield batch.with_columns(own["flag"], own["reach"], text=pl.coalesce(restored, "text"))
+        stated = pl.col("reposts").fill_null(0)
+        full = pl.lit(_original_of(own, originals)["full_text"]).str.replace(REPOST, "")
+        yield batch.with_columns(
+            text=pl.coalesce(pl.col("text").str.extract(REPOST, 0).fill_null("") + full, "text"),
+            flag=pl.when(again)
+            .then(Flag.DUPLICATE.expr)
+            .when(pl.col("flag").is_not_null() | first)
+            .then("flag")
+            .when(repost)
+            .then(Flag.REPOST.expr)
+            .when(own["copyable"])
+            .then(Flag.COPY.expr),
+            reach=pl.col("engagement").fill_null(0)
+            + 1
+            + pl.when(first)
+            .then(pl.max_horizontal(stated, reposts) + reposters + audience * ~repost)
+            .otherwise(audience + stated * ~repost),
+        )
+    shutil.rmtree(keys.folder)

@@ -1,15 +1,12 @@
 """Split a brand's posts into stretches of time that fit in memory, whatever order they came in."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from renown.schema import ACCOUNT_FACTS, IS_COUNTABLE
-from renown.spill import Spill
+from renown.spill import Spill, shelved
 
 STRETCH_POSTS = 100_000
 """Posts are compared with about this many neighbours, so chance likenesses do not grow."""
@@ -52,28 +49,19 @@ def _slim(batch: pl.DataFrame) -> pl.DataFrame:
     )  # fmt: skip
 
 
-@contextmanager
-def stretches(mentions: Spill, brands: Sequence[str]) -> Iterator[list[list[Path]]]:
-    """Yield the files of each stretch of countable posts; `at` is a post's place in `mentions`."""
+def stretches(mentions: Spill, brands: Sequence[str]) -> Iterator[pl.DataFrame]:
+    """Yield each stretch of countable posts; `at` is a post's place in `mentions`."""
     place = _place(brands)
     edges = _edges(mentions, place) if mentions.height > STRETCH_POSTS else np.empty(0, np.int64)
-    files: dict[int, list[Path]] = {}
-    with tempfile.TemporaryDirectory(dir=mentions.folder) as folder:
-        start = 0
-        for batch in mentions:
-            posts = batch.with_row_index("at", start).filter(_WANTED)
-            numbers = edges.searchsorted(posts.select(place).to_series().to_numpy(), "right")
-            parts = _slim(posts).with_columns(stretch=numbers).partition_by("stretch")
-            for part in parts:
-                path = Path(folder, f"{part['stretch'][0]}-{start}")
-                files.setdefault(part["stretch"][0], []).append(path)
-                part.drop("stretch").write_ipc(path, compat_level=pl.CompatLevel.oldest())
-            start += batch.height
-        yield [files[number] for number in sorted(files)]
+
+    def placed(posts: pl.DataFrame) -> pl.DataFrame:
+        shelf = edges.searchsorted(posts.select(place).to_series().to_numpy(), "right")
+        return _slim(posts).with_columns(shelf=shelf)
+
+    return shelved((placed(b.filter(_WANTED)) for b in mentions.numbered()), mentions.folder)
 
 
-def load(files: list[Path]) -> pl.DataFrame:
-    """Return a stretch's posts, with the ones that best stand for their like first."""
-    posts = pl.concat([pl.read_ipc(file.read_bytes()) for file in files], rechunk=True)
+def in_order(posts: pl.DataFrame) -> pl.DataFrame:
+    """Put first the posts that best stand for their like: originals, and of those the earliest."""
     ties = pl.col("flag").is_not_null(), pl.col("text").hash(), pl.col("author").hash()
     return posts.sort("repost", "created_at", *ties, "at", nulls_last=True)

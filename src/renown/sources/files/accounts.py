@@ -11,7 +11,8 @@ from renown.sources.files.names import spellings
 from renown.sources.files.numbers import read_numbers
 from renown.sources.files.times import read_times
 
-_OF_OTHERS = re.compile(r"(?i)retweeted|quoted|referenced|repl(?:y|ied)|parent|mention|entities")
+_OF_OTHERS = re.compile(r"(?i)retweet|quote|referenced|repl(?:y|ied)|parent|mention|entities")
+_ONE_NETWORK = re.compile(r"(?i)^x |twitter|facebook|instagram|pinterest|bluesky|youtube|tiktok")
 _OWNER = r"(?:user|author|account|owner|profile)"
 _NAMES = {
     "followers": r".*(?<!fast)(?<!normal)followers?(?:count)?",
@@ -19,7 +20,7 @@ _NAMES = {
     "author_posts": rf".*statuses(?:count)?|.*{_OWNER}.*(?:tweet|post)(?:s|s?count)"
     r"|(?:x|twitter)(?:tweets|posts)",
     "author_likes": rf".*{_OWNER}.*(?:favou?rites|likes?)(?:count)?",
-    "author_since": rf".*{_OWNER}(?:legacy|core)?(?:created|creation|since|joined)(?:at|date|utc)?"
+    "author_since": rf".*{_OWNER}(?:resultsresult)?(?:legacy|core)?(?:created|creation|since|joined)(?:at|date|utc)?"
     r"|joined|joindate",
     "default_profile": r".*defaultprofile",
 }
@@ -47,7 +48,9 @@ def _read(cells: pl.Series, fact: str, zone: str, order: DateOrder) -> pl.Series
         }
         return text.str.to_lowercase().replace_strict(answers, default=None)
     counts = read_numbers(cells if cells.dtype.is_numeric() else text)
-    return counts.set(~counts.is_between(0, 1e12), None).round()
+    # Listening suites write 0 in one network's columns for the posts of all others.
+    least = 1 if _ONE_NETWORK.search(cells.name) else 0
+    return counts.set(~counts.is_between(least, 1e12), None).round()
 
 
 def account_facts(rows: pl.DataFrame, zone: str, order: DateOrder) -> pl.DataFrame:
@@ -57,10 +60,7 @@ def account_facts(rows: pl.DataFrame, zone: str, order: DateOrder) -> pl.DataFra
         is_plain = cells.dtype == pl.String or cells.dtype.is_numeric() or cells.dtype.is_temporal()
         if (fact := _fact(cells.name)) and (is_plain or cells.dtype == pl.Boolean):
             found[fact].append(_read(cells, fact, zone, order).cast(ACCOUNT_FACTS[fact]))
-    facts = pl.select(
+    return pl.select(
         pl.coalesce(*found[fact], pl.repeat(None, rows.height, dtype=kind)).alias(fact)
         for fact, kind in ACCOUNT_FACTS.items()
     )
-    # Listening suites fill all counts with 0 for a network that has none, yet here is a post.
-    is_filler = pl.col("author_posts").eq_missing(0)
-    return facts.with_columns(pl.when(~is_filler).then(pl.col(pl.Int64)).name.keep())
