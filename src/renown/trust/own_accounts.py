@@ -43,5 +43,7 @@ class OwnAccounts:
             brand = self._brands[name]
             listed = [*brand.accounts, *(term for term in brand.terms if term[0] == "@")]
             found = part.select(author.is_in(handles(listed))).to_series()
-            own.scatter(part["index"].filter(found | (mark_named(part["bare"], brand.terms) == MARK)), True)
+            own.scatter(
+                part["index"].filter(found | (mark_named(part["bare"], brand.terms) == MARK)), True
+            )
         return own

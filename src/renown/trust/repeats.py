@@ -98,7 +98,9 @@ def _originals(posts: Spill, keys: Spill) -> pl.DataFrame:
         f"full_{name}": pl.when(~pl.col("cut")).then(name).backward_fill()
         for name in ("text", "body", "key")
     }
-    found = [pl.DataFrame(schema={"full_text": pl.String, "full_key": pl.UInt64, "body": pl.UInt64})]
+    found = [
+        pl.DataFrame(schema={"full_text": pl.String, "full_key": pl.UInt64, "body": pl.UInt64})
+    ]
     for rows in _together(near, "stem", keys) if len(stems) else ():
         # In alphabetical order, a text comes right before the texts that begin with it.
         texts = rows.unique(["key", "cut"], keep="first").with_columns(body=_body(pl.col("text")))

@@ -18,8 +18,8 @@ from renown.trust.coordination import with_groups
 from renown.trust.families import with_families
 from renown.trust.flooding import floods
 from renown.trust.noise import with_signs
-from renown.trust.own_accounts import OwnAccounts
 from renown.trust.overrules import COUNT, Overrules
+from renown.trust.own_accounts import OwnAccounts
 from renown.trust.stretches import in_order, stretches
 from renown.trust.wording import plain
 

@@ -20,8 +20,8 @@ _NAMES = {
     "author_posts": rf".*statuses(?:count)?|.*{_OWNER}.*(?:tweet|post)(?:s|s?count)"
     r"|(?:x|twitter)(?:tweets|posts)",
     "author_likes": rf".*{_OWNER}.*(?:favou?rites|likes?)(?:count)?",
-    "author_since": rf".*{_OWNER}(?:resultsresult)?(?:legacy|core)?(?:created|creation|since|joined)(?:at|date|utc)?"
-    r"|joined|joindate",
+    "author_since": rf".*{_OWNER}(?:resultsresult)?(?:legacy|core)?"
+    r"(?:created|creation|since|joined)(?:at|date|utc)?|joined|joindate",
     "default_profile": r".*defaultprofile",
 }
 
