@@ -34,5 +34,5 @@ def test_net_sentiment_lies_within_its_bounds(positive, negative, neutral):
 
 def test_nothing_is_estimated_from_nothing():
     assert np.isnan(intervals.share(0, 0).value)
-    assert np.isnan(intervals.ratio(5, 0).value)
-    assert intervals.ratio(6, 3).value == pytest.approx(2)
+    assert np.isnan(intervals.odds(intervals.share(5, 5 + 0), 0).value)
+    assert intervals.odds(intervals.share(6, 6 + 3), 3).value == pytest.approx(2)

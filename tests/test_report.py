@@ -91,7 +91,7 @@ def test_reposts_of_a_missing_original_still_count_once():
 
 
 def test_long_copies_count_once_but_stock_phrases_count_for_everyone():
-    spam = [f"Share this now to win a Lumo gift card https://example.com/{n}" for n in range(200)]
+    spam = [f"Lumo is fined after a day of outages https://example.com/{n}" for n in range(200)]
 
     report = renown.report(pl.DataFrame({"text": [*spam, *["Lumo is the worst"] * 5]}), ["Lumo"])
 

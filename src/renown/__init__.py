@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from renown.api.evaluating import evaluate
     from renown.api.reading import read
     from renown.api.reporting import report
+    from renown.api.sampling import sample
     from renown.api.scoring import score, score_files
     from renown.api.training import train, train_distant
     from renown.api.workspace import Workspace
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "InputError", "RenownError", "Workspace",
-    "evaluate", "forecast", "load_model", "mine", "read", "report", "score",
+    "evaluate", "forecast", "load_model", "mine", "read", "report", "sample", "score",
     "score_files", "train", "train_distant",
 ]  # fmt: skip
 
@@ -32,6 +33,7 @@ _HOMES = {
     "mine": "api.mining",
     "read": "api.reading",
     "report": "api.reporting",
+    "sample": "api.sampling",
     "score": "api.scoring",
     "score_files": "api.scoring",
     "train": "api.training",

@@ -109,16 +109,16 @@ def follow(
     log.info("Collecting from %s", ", ".join(_named(sources)))
     for thread in threads:
         thread.start()
-    alerted = time.monotonic()
+    due = time.monotonic() + _ALERT_SECONDS
     try:
         while (
             running := [thread for thread in threads if thread.is_alive()]
         ) and not stop.is_set():
             running[0].join(_TICK_SECONDS)
             score()
-            if time.monotonic() - alerted > _ALERT_SECONDS:
-                alerted = time.monotonic()
+            if (began := time.monotonic()) > due:
                 alert()
+                due = began + max(_ALERT_SECONDS, 5 * (time.monotonic() - began))
     finally:
         halt.set()
         for thread in threads:

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from renown.api.guidance import Guidance, corrected
 from renown.api.reading import Posts
 from renown.api.run import BrandChoice, Brands, Progress, Run, read_options, start
 from renown.brands.brand import Brand, check_count
 from renown.errors import InputError
 from renown.models.base import Model
 from renown.models.loading import ModelChoice, load_model
+from renown.notes import Notes
 from renown.reputation.evidence import Evidence
 from renown.reputation.periods import Span
+from renown.reputation.sample import located, random_labels
 from renown.reputation.totals import as_cells, counting
 from renown.schema import IS_COUNTABLE, SENTIMENTS, Flag
 from renown.sources.coverage import of_files
@@ -23,8 +25,7 @@ from renown.sources.files.reading import files_in
 from renown.spill import Spill
 from renown.themes.aspects import theming
 from renown.themes.discovery import find_themes
-from renown.themes.theme import Theme
-from renown.trust.screening import Overrules, screen
+from renown.trust.screening import screen
 
 _NO_BRANDS = (
     'Name the brands: --brand "Lumo" finds one in the text, --brand-column COLUMN takes them from '
@@ -32,22 +33,31 @@ _NO_BRANDS = (
 )
 
 
-@dataclass(frozen=True)
-class Guidance:
-    """What the user has settled: themes, and which posts count."""
-
-    themes: tuple[Theme, ...] = ()
-    overrules: Overrules = field(default_factory=Overrules)
+def _usable_labels(
+    mentions: pl.LazyFrame, given: pl.DataFrame | None, notes: Notes
+) -> pl.DataFrame | None:
+    """Return the labels that are a random sample of these mentions, and count the rest."""
+    if given is None or not (count := given["label"].count()):
+        return None
+    labels = random_labels(mentions, given if "row" in given.columns else located(mentions, given))
+    if labels.height < count:
+        notes.warn(
+            f"{count - labels.height:,} of {count:,} labels correct no share: their posts are not "
+            "opinions in this report, were not drawn at random, or come after too many skipped ones"
+        )
+    return labels
 
 
 def gather(
     mentions: Spill, brands: Mapping[str, Brand], model: Model, guidance: Guidance, **more: Any
 ) -> Evidence:
     """Screen the mentions and give them themes, in place. `more` are further fields of Evidence."""
-    screening = screen(mentions, brands, guidance.overrules)
+    screening = screen(mentions, brands, guidance.overrules_for(mentions.scan()))
+    labels = _usable_labels(mentions.scan(), guidance.labels, notes := Notes())
     themes = find_themes(mentions.scan(), brands, guidance.themes)
     themed, counted = theming(themes, brands, model, mentions.height), counting(mentions.scan())
-    mentions.rewrite(lambda batch: counted(themed(batch)))
+    mentions.rewrite(lambda batch: counted(themed(corrected(batch, guidance.corrections))))
+    more["notes"] = [*more.get("notes", []), *notes.lines]
     return Evidence(
         mentions.scan(),
         as_cells(mentions.scan()),
@@ -55,6 +65,7 @@ def gather(
         model=model.signature,
         themes=themes,
         screening=screening,
+        labels=labels,
         **more,
     )
 

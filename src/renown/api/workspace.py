@@ -2,20 +2,23 @@
 
 import tempfile
 import threading
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 from filelock import FileLock, Timeout
 
-from renown.api.evidence import Guidance, gather, sentiment_model
-from renown.api.reporting import Report, check_every
+from renown.api.evidence import sentiment_model
+from renown.api.guidance import Guidance
+from renown.api.importing import import_posts
+from renown.api.reporting import Report
 from renown.api.run import BrandChoice, Brands, Progress, read_options, start
-from renown.api.stored import stored_mentions
+from renown.api.sampling import Sample, check_size, read_labels
+from renown.api.stored import stored_evidence
 from renown.brands.brand import Brand, check_count, parse_brands, same_name
 from renown.errors import InputError
 from renown.models.base import Model
@@ -25,35 +28,22 @@ from renown.options import Every
 from renown.reputation.evidence import Evidence
 from renown.reputation.findings import find
 from renown.reputation.periods import Span, When
-from renown.schema import NOT_POSTS, POSTS, Flag
-from renown.sources import coverage
+from renown.reputation.sample import located
+from renown.reputation.scope import Scope
+from renown.schema import POSTS
 from renown.sources.files.identity import key_of_link
 from renown.sources.files.reading import File
 from renown.sources.files.times import check_zone
-from renown.spill import Spill
-from renown.store import collected, forgetting, posts, scores
+from renown.store import collected, forgetting, marks, posts, scores
 from renown.store.database import Database
 from renown.store.settings import DATABASE, SETTINGS, TEMPLATE, Settings, edited, read_settings
 from renown.views.output import check_output, replacing
 from renown.views.tables import WRITERS, write_table
 
 _EXPORTED = [
-    "key",
-    "id",
-    "text",
-    "created_at",
-    "brand",
-    *scores.SCORE,
-    "flag",
-    "reach",
-    "author",
-    "language",
-    "network",
-    "rating",
-    "link",
-    "repost",
-    "source",
-]
+    "key", "id", "text", "created_at", "brand", *scores.SCORE, "flag", "reach", "author",
+    "language", "network", "rating", "link", "repost", "source", "why", "group", "theme",
+]  # fmt: skip
 _NO_BRANDS = (
     "The workspace has no brands. Add a [[brands]] table to renown.toml, or pass --brand to add."
 )
@@ -70,7 +60,7 @@ class Workspace:
                 "or name its folder with --workspace."
             )
         self._loaded: tuple[str, Model] | None = None
-        with self._open():
+        with self.database():
             read_settings(self.folder / SETTINGS)
 
     @classmethod
@@ -102,13 +92,20 @@ class Workspace:
         """Return renown.toml as it is now."""
         return read_settings(self.folder / SETTINGS)
 
-    def _open(self) -> Database:
+    @property
+    def files(self) -> list[Path]:
+        """Return the workspace's own files, which no output may replace."""
+        return [self.folder / SETTINGS, self.folder / DATABASE]
+
+    def database(self) -> Database:
+        """Open the database, for one thread."""
         return Database(self.folder / DATABASE)
 
     def _lock(self, name: str) -> FileLock:
         return FileLock(self.folder / f".{name}.lock")
 
-    def _model(self, settings: Settings) -> Model:
+    def model(self, settings: Settings) -> Model:
+        """Return the model that the settings name."""
         if self._loaded is None or self._loaded[0] != settings.model:
             is_named = settings.model.lower() in NAMES
             self._loaded = (
@@ -117,13 +114,13 @@ class Workspace:
             )
         return self._loaded[1]
 
-    def _adopt(self, brands: Sequence[Brand] = (), model: str | None = None) -> None:
+    def adopt(self, brands: Sequence[Brand] = (), model: str | None = None) -> None:
         """Write new brands, or another model, into renown.toml."""
         if not brands and model is None:
             return
         with self._lock("settings"):
             settings, path = self.settings, self.folder / SETTINGS
-            known = {same_name(term) for brand in settings.brands for term in brand.terms}
+            known = {same_name(term) for brand in settings.brands for term in brand.names}
             new = [brand for brand in brands if same_name(brand.name) not in known]
             check_count(len(settings.brands) + len(new))
             values = (
@@ -141,7 +138,7 @@ class Workspace:
 
     def _score(self, db: Database, progress: Progress | None = None) -> int:
         settings = self.settings
-        return scores.catch_up(db, settings.brands, self._model(settings), progress)
+        return scores.catch_up(db, settings.brands, self.model(settings), progress)
 
     def _alert(self, db: Database) -> None:
         if (settings := self.settings).alerts:
@@ -149,7 +146,7 @@ class Workspace:
 
             with self._lock("alerts"):
                 self._score(db)
-                send_alerts(db, settings, self._model(settings))
+                send_alerts(db, settings, self.model(settings))
 
     def add(
         self,
@@ -176,7 +173,7 @@ class Workspace:
             _setting_for(model)
         with start(files, choice, reading) as run:
             from_column = run.matcher and not self.settings.brands
-            self._adopt(
+            self.adopt(
                 list(run.matcher.brands.values()) if run.matcher and from_column else choice.brands,
                 model,
             )
@@ -185,53 +182,14 @@ class Workspace:
                 "brand": choice.brands[0].name if choice.assigned else None,
             }
             fixed = {name: pl.lit(value) for name, value in changes.items() if value}
-            counts = self._import(run.reading.posts, fixed, run.reading.zone, progress)
+            with self.database() as db:
+                score = partial(self._score, db)
+                counts = import_posts(
+                    db, run.reading.posts, fixed, run.reading.zone, score, progress
+                )
+                self._alert(db)
         log.info("%s rows read: %s", f"{counts.total():,}", spoken_counts({"added": 0} | +counts))
         return dict(counts)
-
-    def _import(
-        self, batches: Spill, fixed: dict[str, pl.Expr], zone: str, progress: Progress | None
-    ) -> Counter[str]:
-        """Store batches in one thread while this one scores those that are stored."""
-        counts, stop, arrived = Counter[str](), threading.Event(), threading.Event()
-        periods = coverage.of_files(batches.scan().with_columns(**fixed), zone)
-
-        def store() -> None:
-            with self._open() as db:
-                for batch in batches:
-                    if stop.is_set():
-                        return
-                    with db.writing():
-                        counts.update(
-                            found := posts.insert(db, batch := batch.with_columns(**fixed))
-                        )
-                        posts.record_batch(db, batch, found)
-                        for period in periods.rows() if counts.total() == batches.height else ():
-                            collected.cover(db, *period)
-                    arrived.set()
-
-        with self._open() as db, ThreadPoolExecutor(1) as pool:
-            first, storing = posts.last_row(db), pool.submit(store)
-            storing.add_done_callback(lambda _: arrived.set())
-
-            def told(done: int, total: int) -> None:
-                if progress:
-                    progress(
-                        min(max(posts.last_row(db) - first - (total - done), 0), batches.height),
-                        batches.height,
-                    )
-
-            try:
-                while not storing.done():
-                    arrived.wait()
-                    arrived.clear()
-                    self._score(db, told)
-            finally:
-                stop.set()
-            storing.result()
-            self._score(db, told)
-            self._alert(db)
-        return counts
 
     def collect(self, *, once: bool = False, stop: threading.Event | None = None) -> dict[str, str]:
         """Follow the live sources until `stop` is set or, with `once`, until they are caught up.
@@ -247,9 +205,9 @@ class Workspace:
             settings.sources
             or Settings.model_validate({"sources": [{"kind": "jetstream"}]}).sources
         )
-        self._model(settings)
+        self.model(settings)
         try:
-            with self._lock("collect").acquire(timeout=0), self._open() as db:
+            with self._lock("collect").acquire(timeout=0), self.database() as db:
                 return follow(
                     db.path,
                     sources,
@@ -265,22 +223,35 @@ class Workspace:
             ) from None
 
     @contextmanager
-    def _mentions(self, progress: Progress | None) -> Iterator[tuple[Database, Spill]]:
-        settings = self.settings
-        if not settings.brands:
+    def evidence(
+        self,
+        brands: Brands = None,
+        *,
+        model: str | None = None,
+        keep: Iterable[str] = (),
+        progress: Progress | None = None,
+    ) -> Iterator[Evidence]:
+        """Yield what findings are worked out from, for all brands or some, as it stands now."""
+        chosen = _chosen(self.settings, brands)
+        self.adopt(model=model)
+        if not (settings := self.settings).brands:
             raise InputError(_NO_BRANDS)
-        with self._open() as db, tempfile.TemporaryDirectory(prefix="renown-") as scratch:
-            self._score(db, progress)
-            with db.reading():
-                mentions = stored_mentions(
-                    db, settings.brands, self._model(settings), Path(scratch)
+        with tempfile.TemporaryDirectory(prefix="renown-") as scratch:
+            with self.database() as db:
+                self._score(db, progress)
+                evidence = stored_evidence(
+                    db,
+                    settings,
+                    self.model(settings),
+                    Path(scratch),
+                    chosen=chosen,
+                    guidance=Guidance.of(settings, keep),
                 )
-                if not mentions.height:
-                    raise InputError(
-                        "The workspace has no posts. "
-                        "Bring some in with renown add or renown collect."
-                    )
-                yield db, mentions
+            if evidence is None:
+                raise InputError(
+                    "The workspace has no posts. Bring some in with renown add or renown collect."
+                )
+            yield evidence
 
     def report(
         self,
@@ -290,64 +261,58 @@ class Workspace:
         since: When | None = None,
         until: When | None = None,
         every: Every | None = None,
+        against: str | tuple[When, When] | None = None,
+        keep: Iterable[str] = (),
         timezone: str | None = None,
         progress: Progress | None = None,
     ) -> Report:
         """Report on the workspace's brands, or on some of them. `model` is saved in renown.toml."""
-        zone = check_zone(timezone or self.settings.timezone)
-        period = Span.parse(since, until, zone)
-        check_every(every)
-        with self.evidence(brands, model=model, progress=progress) as evidence:
-            return Report(find(evidence, period, every, zone), self.files)
+        scope = Scope.parse(since, until, every, against, timezone or self.settings.timezone)
+        with self.evidence(brands, model=model, keep=keep, progress=progress) as evidence:
+            return Report(find(evidence, scope), self.files)
 
-    @property
-    def files(self) -> list[Path]:
-        """Return the workspace's own files, which no output may replace."""
-        return [self.folder / SETTINGS, self.folder / DATABASE]
+    def sample(
+        self,
+        size: int = 200,
+        brands: Brands = None,
+        *,
+        since: When | None = None,
+        until: When | None = None,
+    ) -> Sample:
+        """Draw a random sample of each brand's opinions, to label and give to `add_labels`."""
+        check_size(size)
+        period = Span.parse(since, until, self.settings.timezone)
+        with self.evidence(brands) as evidence:
+            return Sample.of(evidence, size, period, self.files)
 
-    @contextmanager
-    def evidence(
-        self, brands: Brands = None, *, model: str | None = None, progress: Progress | None = None
-    ) -> Iterator[Evidence]:
-        """Yield what findings are worked out from, for all brands or some, as it stands now."""
-        chosen = _chosen(self.settings, brands)
-        self._adopt(model=model)
-        flag, is_other = pl.col("flag"), ~pl.col("brand").is_in(list(chosen))
-        with self._mentions(progress) as (db, mentions):
-            if len(chosen) < len(self.settings.brands):
-                mentions.rewrite(
-                    lambda batch: batch.with_columns(
-                        flag=pl.when(is_other & ~flag.is_in(NOT_POSTS).fill_null(False))
-                        .then(Flag.NO_BRAND.expr)
-                        .otherwise(flag),
-                        brand=pl.when(~is_other).then("brand"),
-                    )
+    def add_labels(self, labels: Any) -> int:
+        """Store a labelled sample, from a file or a frame, and return how many labels it has."""
+        given = read_labels(labels)
+        with self.evidence() as evidence, self.database() as db:
+            if (found := located(evidence.mentions, given)).is_empty():
+                raise InputError(
+                    "None of the labelled posts is in this workspace under the same brand. "
+                    "Draw a sample from it with renown evaluate --sample 200."
                 )
-            yield gather(
-                mentions,
-                chosen,
-                self._model(self.settings),
-                Guidance(),
-                coverage=collected.coverage_by_brand(db, list(chosen)),
-                not_stored=posts.not_stored(db),
-            )
+            marks.store_labels(db, found)
+        log.info("Stored %d of %d labels", found.height, given.height)
+        return found.height
 
     def mentions(self) -> pl.DataFrame:
         """Return a row for each post and brand."""
-        with self._mentions(None) as (_, mentions):
-            return mentions.scan().drop_nulls("brand").select(_EXPORTED).collect()
+        with self.evidence() as evidence:
+            return evidence.mentions.drop_nulls("brand").select(_EXPORTED).collect()
 
     def export(self, output: File, progress: Progress | None = None) -> None:
         """Write the mentions as .csv, .parquet, .xlsx or .jsonl."""
         check_output(Path(output), WRITERS)
-        with self._mentions(progress) as (_, mentions):
-            write_table(
-                (batch.drop_nulls("brand").select(_EXPORTED) for batch in mentions), Path(output)
-            )
+        with self.evidence(progress=progress) as evidence:
+            rows = evidence.mentions.drop_nulls("brand").select(_EXPORTED)
+            write_table(chain([rows.clear().collect()], rows.collect_batches()), Path(output))
 
     def posts(self) -> pl.DataFrame:
         """Return every stored post that is not hidden, whether or not it names a brand."""
-        with self._open() as db, db.reading():
+        with self.database() as db, db.reading():
             return pl.concat(
                 [
                     POSTS.to_frame(),
@@ -357,7 +322,7 @@ class Workspace:
 
     def coverage(self) -> pl.DataFrame:
         """Return the stretches of time that each source has delivered."""
-        with self._open() as db:
+        with self.database() as db:
             return collected.coverage(db)
 
     def forget(
@@ -376,21 +341,25 @@ class Workspace:
             raise InputError("Say what to forget: --post, --author or --before.")
         keys = [*named, *pl.select(key_of_link(pl.lit(named))).to_series().drop_nulls()]
         moment = Span.parse(before, None, self.settings.timezone).start
-        with self._open() as db:
+        with self.database() as db:
             return forgetting.forget(db, keys, author, moment)
 
 
-def _chosen(settings: Settings, brands: Brands) -> dict[str, Brand]:
-    """Return those of the workspace's brands that are named, or else all."""
+def _chosen(settings: Settings, brands: Brands) -> list[Brand]:
+    """Return those of the workspace's brands that are named."""
     own = {same_name(brand.name): brand for brand in settings.brands}
     for brand in (wanted := parse_brands(brands)):
         known = own.get(same_name(brand.name))
-        if known is None or not set(brand.aliases) <= set(known.terms):
+        if (
+            not known
+            or set(brand.aliases) - set(known.names)
+            or brand.rule not in (None, known.rule)
+        ):
             raise InputError(
                 f"{SETTINGS} does not have the brand {brand.name!r}, "
                 "or not with those terms. Add it there."
             )
-    return {b.name: b for b in [own[same_name(b.name)] for b in wanted] or own.values()}
+    return [own[same_name(brand.name)] for brand in wanted]
 
 
 def _setting_for(model: str) -> str:

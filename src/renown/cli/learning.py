@@ -2,16 +2,20 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 import renown
 from renown.cli.shared import (
+    DEFAULT_BRANDS,
     DEFAULT_READING,
     DEFAULT_SETTINGS,
     DEFAULT_TERMS,
+    HERE,
+    BrandOptions,
     BrandSpecs,
+    Folder,
     MaybeOutput,
     ModelSettings,
     Output,
@@ -111,33 +115,65 @@ def evaluate(
     label_columns: Annotated[tuple[str, ...], Parameter(name="--label-column", json_list=False)] = (
         "label",
     ),
-    models: Annotated[tuple[str, ...], Parameter(name="--model", json_list=False)] = ("accurate",),
-    brand: str | None = None,
+    models: Annotated[
+        tuple[str, ...], Parameter(name="--model", json_list=False, show_default=False)
+    ] = (),
+    sample: int | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    workspace: Folder = HERE,
+    brands: BrandOptions = DEFAULT_BRANDS,
     worker_column: str | None = None,
     settings: ModelSettings = DEFAULT_SETTINGS,
     reading: Reading = DEFAULT_READING,
 ) -> None:
-    """Measure models against labelled rows.
+    """Measure models against labelled rows, or draw a random sample to label.
 
     Parameters
     ----------
     label_columns
         The column with the labels. Repeat it for several labellers, who then vote.
     models
-        A model to measure. Repeat it to compare several.
-    brand
-        The brand that the labels are about, as NAME or NAME=term,term.
+        A model to measure; by default, accurate. Repeat it to compare several.
+    sample
+        Write so many random posts of each brand to -o, to label and give to report --labels.
+        With no file, they come from the workspace.
+    since
+        For --sample: the first day or time to draw from.
+    until
+        For --sample: the last day to draw from, or the time to stop at.
     worker_column
         In crowd-work results, with a row for each label: the column that names the worker.
     """
+    if sample is not None:
+        from renown.views.output import check_output
+        from renown.views.tables import WRITERS
+
+        check_output(output := output or Path("sample.xlsx"), WRITERS, files)
+        period: dict[str, Any] = {"since": since, "until": until}
+        if files:
+            scorer = settings.load(models[0] if models else "fast")
+            drawn = renown.sample(
+                files, size=sample, model=scorer, **period, **brands.given(), **asdict(reading)
+            )
+        else:
+            drawn = renown.Workspace(workspace).sample(sample, brands.brands, **period)
+        drawn.save(output)
+        log.info("Wrote %s. Fill in its labels, then pass it to renown report --labels", output)
+        return
+    if since or until or len(named := [*brands.brands, *filter(None, [brands.assign_brand])]) > 1:
+        raise InputError(
+            "--since, --until and a second --brand go with --sample. "
+            "For labels about several brands, use --brand-column."
+        )
     corpus = corpus_for(files, output)
-    loaded = {name: settings.load(name, among=models) for name in models}
+    loaded = {name: settings.load(name, among=models) for name in models or ["accurate"]}
     show(
         renown.evaluate(
             corpus,
             label_columns,
             loaded,
-            brand=brand,
+            brand=named[0] if named else None,
             worker_column=worker_column,
             **asdict(reading),
         ),

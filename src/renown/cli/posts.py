@@ -2,7 +2,9 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from cyclopts import Parameter
 
 import renown
 from renown.cli.shared import (
@@ -30,6 +32,10 @@ def report(
     since: str | None = None,
     until: str | None = None,
     every: Every | None = None,
+    against: str | None = None,
+    labels: Path | None = None,
+    keep: Annotated[tuple[str, ...], Parameter(json_list=False, show_default=False)] = (),
+    toml: Annotated[Path | None, Parameter(name="--settings")] = None,
     workspace: Folder = HERE,
     brands: BrandOptions = DEFAULT_BRANDS,
     model: ModelName = None,
@@ -50,25 +56,37 @@ def report(
         The last day to report on, or the time to stop at.
     every
         The step of the trend. By default it is chosen to fit.
+    against
+        A period to compare with, such as 2025-01-01..2025-01-31.
+    labels
+        A labelled sample from renown evaluate --sample, to correct the shares by.
+    keep
+        A flag whose posts count all the same, such as spam. Repeat it for each.
+    toml
+        For files: a renown.toml to take brands, themes and overrules from.
     """
     from renown.api.reporting import FORMATS
     from renown.views.output import check_output
 
-    check_output(output, FORMATS, files)
+    check_output(output, FORMATS, [*files, *filter(None, [labels])])
     period: dict[str, Any] = {"since": since, "until": until, "every": every}
+    period |= {"against": against, "keep": keep}
     with progress_bar() as progress:
         if files:
             scorer = settings.load(model or "accurate")
             result = renown.report(
                 files,
                 model=scorer,
+                labels=labels,
+                settings=toml,
                 progress=progress,
                 **period,
-                **asdict(brands),
+                **brands.given(),
                 **asdict(reading),
             )
         elif (
             brands.assign_brand
+            or toml
             or settings != DEFAULT_SETTINGS
             or replace(reading, timezone=None) != DEFAULT_READING
         ):
@@ -77,7 +95,10 @@ def report(
                 "Name a file of posts, or leave them out to report on the workspace."
             )
         else:
-            result = renown.Workspace(workspace).report(
+            opened = renown.Workspace(workspace)
+            if labels:
+                opened.add_labels(labels)
+            result = opened.report(
                 brands.brands, model=model, timezone=reading.timezone, progress=progress, **period
             )
     result.save(output)
@@ -110,7 +131,7 @@ def score(
             output,
             progress=progress,
             model=settings.load(model or "accurate"),
-            **asdict(brands),
+            **brands.given(),
             **asdict(reading),
         )
     log.info("Wrote %s", output)

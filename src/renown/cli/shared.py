@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -32,7 +32,8 @@ BrandSpecs = Annotated[
         name="--brand",
         json_list=False,
         show_default=False,
-        help="A brand, as NAME or NAME=term,term. Repeat the option for each.",
+        help="A brand, as NAME, NAME=term,term or NAME=rule, with AND, OR, NOT and NEAR/5. "
+        "Repeat the option for each.",
     ),
 ]
 Skips = Annotated[
@@ -73,6 +74,16 @@ class BrandOptions:
     brands: BrandSpecs = ()
     assign_brand: str | None = None
     """Take every post to be about this brand, as in a file of reviews."""
+    describe: Annotated[tuple[str, ...], Parameter(json_list=False, show_default=False)] = ()
+    """For a name that is an ordinary word: NAME=what it is, as in "Shell=petrol company"."""
+
+    def given(self) -> dict[str, Any]:
+        """Return the options as the Python calls take them."""
+        if not self.describe:
+            return {"brands": self.brands, "assign_brand": self.assign_brand}
+        from renown.brands.brand import described
+
+        return {"brands": described(self.brands, self.describe), "assign_brand": self.assign_brand}
 
 
 HERE = Path()

@@ -52,6 +52,7 @@ def add(
     *files: Path,
     workspace: Folder = HERE,
     source: str | None = None,
+    labels: Path | None = None,
     brands: BrandOptions = DEFAULT_BRANDS,
     model: ModelName = None,
     reading: Reading = DEFAULT_READING,
@@ -62,7 +63,12 @@ def add(
     ----------
     source
         A name for the series of exports that the files belong to. By default, their layout.
+    labels
+        A labelled sample from renown evaluate --sample, to keep and correct the shares by.
     """
+    if labels and not files:
+        renown.Workspace(workspace).add_labels(labels)
+        return
     given = {name: value for name, value in asdict(reading).items() if value is not None}
     with progress_bar() as progress:
         renown.Workspace(workspace).add(
@@ -70,9 +76,11 @@ def add(
             source=source,
             model=model,
             progress=progress,
-            **asdict(brands),
+            **brands.given(),
             **given,
         )
+    if labels:
+        renown.Workspace(workspace).add_labels(labels)
 
 
 def collect(*, workspace: Folder = HERE, once: bool = False) -> None:

@@ -1,26 +1,24 @@
-"""Everything that a report says, worked out once from a lazy frame of mentions."""
+"""Everything that a report says, worked out once from the evidence."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import datetime
-from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from renown.brands.brand import Brand
 from renown.errors import InputError
 from renown.notes import spoken_counts
-from renown.options import Every
-from renown.reputation import voices
-from renown.reputation.evidence import Coverage, Evidence
-from renown.reputation.periods import Span, choose_step, compared, spoken_days
+from renown.reputation import queue, voices
+from renown.reputation.evidence import Evidence
+from renown.reputation.left_out import LeftOut, left_out
+from renown.reputation.levels import differences, levels
+from renown.reputation.periods import Span, spoken_days, time_range
+from renown.reputation.scope import Scope
+from renown.reputation.themes import ThemeFindings, theme_findings
+from renown.reputation.timeline import Changes, Timeline, changes, timeline
 from renown.reputation.totals import measured, totals
-from renown.reputation.trend import comparison, periods, trend
-from renown.schema import IS_ATTENTION, IS_OPINION, NOT_POSTS, Flag
-from renown.stats.intervals import columns, share
+from renown.schema import IS_OPINION, NOT_POSTS, SCREENED, Flag
 
-_NETWORKS = 12
+_NETWORKS, _ALL_COMPLAINTS = 12, 5000
 _SPELLED = {name.title(): name for name in ("YouTube", "TikTok", "LinkedIn", "WhatsApp", "RSS")}
 
 
@@ -34,26 +32,17 @@ class RowAccount:
 
 
 @dataclass(frozen=True)
-class Timeline:
-    """The findings that need times."""
-
-    first: datetime
-    last: datetime
-    every: Every
-    undated: int
-    trend: pl.DataFrame
-    spans: tuple[Span, Span] | None
-    """The latest span and the one before it, which `comparison` compares."""
-    comparison: pl.DataFrame | None
-
-
-@dataclass(frozen=True)
 class Findings:
     """A report's content. Every table has a `brand` column; docs/report.md lists the rest."""
 
     rows: RowAccount
     brands: pl.DataFrame
+    differences: pl.DataFrame
     timeline: Timeline | None
+    changes: Changes
+    themes: ThemeFindings
+    complaints: pl.DataFrame
+    left_out: LeftOut
     words: pl.DataFrame
     posts: pl.DataFrame
     authors: pl.DataFrame
@@ -75,115 +64,73 @@ def account(evidence: Evidence, period: Span) -> RowAccount:
     return RowAccount(sum(counts.values()), set_aside, counts.get(None, 0))
 
 
-def time_range(posts: pl.LazyFrame, zone: str) -> tuple[datetime, datetime] | None:
-    """Return the times of the first and the last post, if any has one."""
-    time = pl.col("created_at")
-    first, last = posts.select(first=time.min(), last=time.max()).collect().row(0)
-    return first and (first.astimezone(ZoneInfo(zone)), last.astimezone(ZoneInfo(zone)))
+def _networks(inside: pl.LazyFrame) -> pl.DataFrame:
+    name = pl.col("network").str.strip_suffix(".").str.to_titlecase().replace(_SPELLED)
+    table = totals(inside.drop_nulls("network"), "brand", name)
+    if table.height:
+        table = table.vstack(totals(inside.filter(name.is_null()), "brand", "network"))
+    table = table.sort("brand", "volume", "network", descending=[False, True, False])
+    table = table.with_columns(pl.col("network").fill_null("Not stated"))
+    return measured(table.group_by("brand", maintain_order=True).head(_NETWORKS))
 
 
-def find(evidence: Evidence, period: Span, every: Every | None, timezone: str) -> Findings:
+def find(evidence: Evidence, scope: Scope) -> Findings:
     """Work out the findings for a period. Earlier mentions serve only for comparison."""
-    brands, rows = evidence.brands, account(evidence, period)
-    branded = evidence.cells.drop_nulls("brand")
-    inside = branded.filter(period.holds())
-    names = pl.DataFrame({"brand": list(brands)}, {"brand": pl.String})
-    overall = measured(
-        names.join(totals(inside, "brand"), on="brand", how="left", maintain_order="left")
-    )
+    period, zone, brands = scope.period, scope.timezone, evidence.brands
+    rows, overall = account(evidence, period), levels(evidence, period)
     if not overall["volume"].sum():
-        raise InputError(_nothing_found(rows, brands, time_range(branded, timezone)))
-    voice = share(overall["volume"].to_numpy(), int(overall["volume"].sum()))
+        raise InputError(_nothing_found(rows, evidence, zone))
+    inside = evidence.cells.drop_nulls("brand").filter(period.holds())
     opinions = evidence.mentions.filter(period.holds(), IS_OPINION)
-    ratings = totals(
-        inside.drop_nulls("rating"), "brand", (pl.col("rating") + 0.5).floor().cast(pl.Int64)
-    )
-    networks = totals(
-        inside,
-        "brand",
-        pl.col("network").str.strip_suffix(".").str.to_titlecase().replace(_SPELLED),
-    ).sort("volume", "network", descending=[True, False])
-    networks = networks.filter(pl.col("network").is_not_null().any()).with_columns(
-        pl.col("network").fill_null("Not stated")
-    )
-    stars = (
-        inside.filter(IS_ATTENTION)
-        .group_by("brand")
-        .agg(mean_rating=pl.col("rating").mean().round(4))
-        .collect()
-    )
+    rated, rating, volume = inside.drop_nulls("rating"), pl.col("rating"), pl.col("volume")
+    mean = ((rating * volume).sum() / volume.sum()).fill_nan(None).round(4)
+    stars = rated.group_by("brand").agg(mean_rating=mean).collect(engine="streaming")
+    ratings = totals(rated, "brand", (rating + 0.5).floor().cast(pl.Int64))
+    times = timeline(evidence, scope, int(overall["posts"].sum()) / overall.height)
+    counts = {
+        name: round(posts * evidence.sampled) for name, posts in overall["brand", "posts"].rows()
+    }
     return Findings(
         rows=rows,
-        brands=overall.with_columns(columns("share_of_voice", voice)).join(
-            stars, on="brand", how="left", maintain_order="left"
+        brands=overall.join(stars, on="brand", how="left", maintain_order="left"),
+        differences=differences(overall),
+        timeline=times,
+        changes=changes(evidence, scope),
+        themes=theme_findings(evidence, period, times.spans if times else None, zone),
+        complaints=queue.complaint_queue(
+            evidence, period, zone, min(queue.MOST, max(_ALL_COMPLAINTS // len(brands), 20))
         ),
-        timeline=_timeline(branded, overall, period, every, timezone, evidence.coverage),
-        words=voices.telling_words(opinions, brands, dict(overall.select("brand", "posts").rows())),
+        left_out=left_out(evidence, period),
+        words=voices.telling_words(opinions, brands, counts),
         posts=voices.telling_posts(opinions).with_columns(
-            pl.col("created_at").dt.convert_time_zone(timezone)
+            pl.col("created_at").dt.convert_time_zone(zone)
         ),
         authors=voices.top_authors(opinions),
-        networks=measured(
-            networks.sort("brand", maintain_order=True)
-            .group_by("brand", maintain_order=True)
-            .head(_NETWORKS)
-        ),
+        networks=_networks(inside),
         ratings=measured(ratings.sort("brand", "rating")),
-        timezone=timezone,
+        timezone=zone,
         model=evidence.model,
         notes=evidence.notes,
     )
 
 
-def _nothing_found(
-    rows: RowAccount, brands: Mapping[str, Brand], times: tuple[datetime, datetime] | None
-) -> str:
+def _nothing_found(rows: RowAccount, evidence: Evidence, zone: str) -> str:
     if Flag.OUTSIDE_PERIOD in rows.set_aside:
+        times = time_range(evidence.cells.drop_nulls("brand"), zone)
         covered = f"run from {spoken_days(*times)}" if times else "have no times"
         return f"No post about these brands lies between --since and --until: they {covered}."
-
-    return no_match(list(brands), spoken_counts(rows.set_aside))
+    if screened := [flag for flag in SCREENED if flag in rows.set_aside]:
+        return (
+            f"Every post about these brands was left out (rows: {spoken_counts(rows.set_aside)}). "
+            f'To count them all the same, pass --keep "{screened[0]}".'
+        )
+    return no_match(list(evidence.brands), spoken_counts(rows.set_aside))
 
 
 def no_match(brands: list[str], reasons: str) -> str:
     """Say that no post is about any of the brands, and what to try."""
     return (
         f"No post names {' or '.join(brands[:5]) or 'a brand'} (rows: {reasons}). "
-        "Check the spelling and "
-        '--text-column, add terms with --brand "NAME=term,term", or use --assign-brand NAME if '
-        "every post is about one brand."
-    )
-
-
-def _timeline(
-    branded: pl.LazyFrame,
-    overall: pl.DataFrame,
-    period: Span,
-    every: Every | None,
-    zone: str,
-    coverage: Coverage,
-) -> Timeline | None:
-    inside = branded.filter(period.holds(), IS_ATTENTION)
-    covered, available = time_range(inside, zone), time_range(branded, zone)
-    if covered is None or available is None:
-        return None
-    names = overall.select("brand")
-    every = every or choose_step(*covered, int(overall["posts"].sum()) / names.height)
-    spans = compared(period, *covered, available[0])
-    undated = inside.filter(pl.col("created_at").is_null()).select(pl.col("row").n_unique())
-    edges = periods(*covered, every, names.height)
-    groups = [(pl.DataFrame({"brand": group}), stretches) for group, stretches in coverage]
-
-    def in_order(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
-        return names.join(pl.concat(tables), on="brand", maintain_order="left_right")
-
-    return Timeline(
-        *covered,
-        every=every,
-        undated=undated.collect().item(),
-        trend=in_order(trend(inside, group, edges, own) for group, own in groups),
-        spans=spans,
-        comparison=in_order(comparison(branded, group, *spans, own) for group, own in groups)
-        if spans
-        else None,
+        'Check the spelling and --text-column, add terms with --brand "NAME=term,term", '
+        "or use --assign-brand NAME if every post is about one brand."
     )

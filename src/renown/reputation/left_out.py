@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from renown.reputation.evidence import Evidence
+from renown.reputation.figures import plural, points
 from renown.reputation.periods import Span
-from renown.reputation.summary import plural, points
 from renown.schema import IS_OPINION, SCREENED, Flag
 
 ALL = "all of these"

@@ -26,9 +26,22 @@ class Span:
     @classmethod
     def parse(cls, since: When | None, until: When | None, zone: str) -> "Span":
         """Read the user's bounds in their zone. A day given as `until` is included."""
-        span = cls(_moment(since, "since", zone), _moment(until, "until", zone))
+        span = cls(_moment(since, "since", zone), _moment(until, "until", zone, True))
         if span.start and span.end and span.start >= span.end:
             raise InputError(f"--since ({since}) must come before --until ({until}).")
+        return span
+
+    @classmethod
+    def between(cls, given: "str | tuple[When, When] | None", zone: str) -> "Span | None":
+        """Read "FIRST..LAST", or a pair, as a span with both ends."""
+        if given is None:
+            return None
+        ends = given.split("..") if isinstance(given, str) else given
+        if len(ends) != 2 or not all(ends):
+            raise InputError(f"--against cannot be {given!r}. Write it as 2025-01-01..2025-01-31.")
+        span = cls(_moment(ends[0], "against", zone), _moment(ends[1], "against", zone, True))
+        if span.start and span.end and span.start >= span.end:
+            raise InputError(f"--against ({given}) must name its first day before its last.")
         return span
 
     def holds(self) -> pl.Expr:
@@ -49,12 +62,12 @@ class Span:
         return Span(self.start - max(length, timedelta()), self.start)
 
 
-def _moment(given: When | None, option: str, zone: str) -> datetime | None:
+def _moment(given: When | None, option: str, zone: str, is_end: bool = False) -> datetime | None:
     if given is None:
         return None
     try:
         moment = datetime.fromisoformat(str(given).strip())
-        if option == "until" and re.fullmatch(r"[\d-]+", str(given).strip()):
+        if is_end and re.fullmatch(r"[\d-]+", str(given).strip()):
             moment += timedelta(1)
         return moment.replace(tzinfo=moment.tzinfo or ZoneInfo(zone)).astimezone(ZoneInfo(zone))
     except (ValueError, OverflowError):
@@ -82,14 +95,17 @@ def choose_step(first: datetime, last: datetime, posts_per_brand: float) -> Ever
 
 
 def compared(
-    asked: Span, first: datetime, last: datetime, earliest: datetime
+    asked: Span, first: datetime, last: datetime, earliest: datetime, against: Span | None = None
 ) -> tuple[Span, Span] | None:
     """Return the latest span and the one before it, or None if the posts cover too little time.
 
-    They are the asked period and the one before, if the data reach back through most of that;
-    otherwise the last 28 days, the last 7, or the second half of the days or hours covered.
+    They are the asked period and the one `against` it, or else the one before, if the data reach
+    back through most of that; otherwise the last 28 days, the last 7, or the second half of the
+    days or hours covered.
     """
     end = _midnight(last) + timedelta(1)
+    if against:
+        return Span(asked.start or _midnight(first), asked.end or end), against
     earlier = asked.before(last)
     if (
         earlier.start
@@ -122,3 +138,10 @@ def spoken_days(first: datetime, last: datetime) -> str:
         return ending
     month = "" if (first.year, first.month) == (last.year, last.month) else f" {first:%B}"
     return f"{first.day}{month}{f' {first.year}' * (first.year != last.year)} to {ending}"
+
+
+def time_range(posts: pl.LazyFrame, zone: str) -> tuple[datetime, datetime] | None:
+    """Return the times of the first and the last post, if any has one."""
+    time = pl.col("created_at")
+    first, last = posts.select(first=time.min(), last=time.max()).collect(engine="streaming").row(0)
+    return first and (first.astimezone(ZoneInfo(zone)), last.astimezone(ZoneInfo(zone)))

@@ -4,31 +4,18 @@ from typing import Any
 
 import polars as pl
 
-from renown.reputation.findings import Findings, Timeline
+from renown.reputation.figures import percent, plural, points
+from renown.reputation.findings import Findings
+from renown.reputation.levels import difference_between
 from renown.reputation.periods import spoken
-from renown.reputation.totals import interval
+from renown.reputation.timeline import Timeline
 from renown.reputation.trend import THIN
-from renown.stats.intervals import difference
 
-_MOST_BRANDS = 6
-
-
-def points(net: float | None) -> str:
-    """Return net sentiment on the scale of -100 to +100."""
-    return "–" if net is None else f"{round(net * 100):+d}".replace("-", "−").replace("+0", "0")
+_MOST_BRANDS, _HEADLINES = 6, 2
 
 
-def percent(share: float | None) -> str:
-    """Return a share as a whole percentage."""
-    return "–" if share is None else f"{share:.0%}"
-
-
-def plural(count: int, noun: str) -> str:
-    """Return a count with its noun."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def _standing(brand: dict[str, Any]) -> str:
+def standing(brand: dict[str, Any]) -> str:
+    """Say where a row of `levels` stands."""
     name = brand["brand"]
     if not brand["posts"]:
         unscored = f"{plural(brand['volume'], 'post')}, but none that could be scored"
@@ -39,14 +26,19 @@ def _standing(brand: dict[str, Any]) -> str:
         lean = "draws more complaints than praise"
     else:
         lean = "has too few posts to call" if brand["posts"] < THIN else "has no clear lean"
+    checked = (
+        f" That is corrected by your {plural(brand['labels'], 'label')}, "
+        f"of which the model had {percent(brand['accuracy'])} right."
+    )
     return (
         f"{name} {lean}: of {plural(brand['posts'], 'opinion')}, {percent(brand['positive'])} are "
-        f"positive and {percent(brand['negative'])} negative, "
-        f"a net sentiment of {points(brand['net'])}."
-    )
+        f"positive and {percent(brand['negative'])} negative, a net sentiment of "
+        f"{points(brand['net'])} ({points(brand['net_low'])} to {points(brand['net_high'])})."
+    ) + checked * brand["corrected"]
 
 
-def _movement(name: str, timeline: Timeline | None) -> str:
+def movement(name: str, timeline: Timeline | None) -> str:
+    """Say how a brand moved between the two compared spans, after a space; or nothing."""
     if timeline is None or timeline.comparison is None:
         return ""
     row = timeline.comparison.filter(brand=name).row(0, named=True)
@@ -67,26 +59,34 @@ def _movement(name: str, timeline: Timeline | None) -> str:
     return f" In the latest period it did not clearly move ({then}, then {now}){posts}."
 
 
-def _ranking(findings: Findings) -> list[str]:
-    scored = findings.brands.drop_nulls("net").sort("net", descending=True, maintain_order=True)
+def ranking(brands: pl.DataFrame) -> list[str]:
+    """Say which of the rows of `levels` leads, if there are several."""
+    scored = brands.drop_nulls("net").sort("net", descending=True, maintain_order=True)
     if scored.height < 2:
         return []
-    first, second = scored["brand"][:2]
-    gap = difference(interval(scored[0], "net"), interval(scored[1], "net"))
-    lead = (
-        f"{first} is the best regarded, "
-        f"{plural(round(gap.value[0] * 100), 'point')} ahead of {second}."
-    )
+    gap = difference_between(scored[0], scored[1]).row(0, named=True)
+    first, second, size = gap["brand"], gap["rival"], plural(round(gap["net"] * 100), "point")
+    lead = f"{first} is the best regarded, {size} ahead of {second}."
     level = f"{first} and {second} are too close to rank on sentiment."
-    loudest = findings.brands.sort("volume", descending=True, maintain_order=True).row(
-        0, named=True
-    )
+    if gap["net"] >= 0.05:
+        level = f"{first} scores {size} above {second}, which is too close to rank with confidence."
+    loudest = brands.sort("volume", descending=True, maintain_order=True).row(0, named=True)
     talk = (
         f"{loudest['brand']} is the most talked about, "
         f"with {percent(loudest['share_of_voice'])} of the mentions."
     )
-    is_tied = (findings.brands["volume"] == loudest["volume"]).sum() > 1
-    return [(lead if gap.low[0] > 0 else level) + f" {talk}" * (not is_tied)]
+    is_tied = (brands["volume"] == loudest["volume"]).sum() > 1
+    return [(lead if gap["clear"] else level) + f" {talk}" * (not is_tied)]
+
+
+def headlines(changes: pl.DataFrame, names: list[str]) -> list[str]:
+    """Tell the largest change of each of the first brands that have one, and why it happened."""
+    largest = {row["brand"]: row for row in changes.filter(rank=1).iter_rows(named=True)}
+    return [
+        f"{name}'s largest change: {row['sentence'][0].lower()}{row['sentence'][1:]} {row['why']}"
+        for name in names
+        if (row := largest.get(name))
+    ][:_HEADLINES]
 
 
 def summary(findings: Findings) -> list[str]:
@@ -95,10 +95,11 @@ def summary(findings: Findings) -> list[str]:
         _MOST_BRANDS
     )
     timeline = findings.timeline
-    lines = _ranking(findings) + [
-        _standing(brand) + _movement(brand["brand"], timeline)
+    lines = ranking(findings.brands) + [
+        standing(brand) + movement(brand["brand"], timeline)
         for brand in busiest.iter_rows(named=True)
     ]
+    lines += headlines(findings.changes.table, busiest["brand"].to_list())
     if timeline is None:
         lines.append("The posts have no times, so there is no trend.")
     elif timeline.comparison is not None and not timeline.comparison["sources"].sum():

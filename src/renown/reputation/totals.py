@@ -81,6 +81,12 @@ def totals(cells: pl.LazyFrame, *by: str | pl.Expr, authors: bool = True) -> pl.
     )
 
 
+def widened(table: pl.DataFrame, dispersion: pl.DataFrame) -> pl.DataFrame:
+    """Lower the totals' `effective` size by each brand's `dispersion`."""
+    joined = table.join(dispersion, on="brand", how="left", maintain_order="left")
+    return table.with_columns(joined["effective"] / joined["dispersion"].fill_null(1))
+
+
 def interval(table: pl.DataFrame, name: str) -> intervals.Interval:
     """Return the columns NAME, NAME_low and NAME_high as an interval."""
     return intervals.Interval(*(table[name + end].to_numpy() for end in ("", "_low", "_high")))
@@ -95,7 +101,7 @@ def measured(table: pl.DataFrame) -> pl.DataFrame:
     measures = {label: intervals.share(sums[label], size) for label in SENTIMENTS}
     measures["net"] = intervals.net(sums["positive"], sums["negative"], size)
     measures["favourable"] = intervals.share(sums["positive"], sums["positive"] + sums["negative"])
-    measures["ratio"] = intervals.ratio(sums["positive"], sums["negative"])
+    measures["ratio"] = intervals.odds(measures["favourable"], table[chance("negative")].to_numpy())
     return table.select(pl.exclude(*SUMS, "effective"), "volume", "posts").with_columns(
         column for name, values in measures.items() for column in columns(name, values)
     )

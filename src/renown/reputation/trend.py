@@ -8,13 +8,13 @@ import polars as pl
 from renown import limits
 from renown.errors import InputError
 from renown.options import Every
+from renown.reputation.model_error import ModelError
 from renown.reputation.periods import STEPS, Span
-from renown.reputation.totals import interval, measured, totals
-from renown.sources.coverage import covered
+from renown.reputation.totals import interval, measured, totals, widened
+from renown.sources.coverage import WHOLE, covered
 from renown.sources.files.times import to_utc
 from renown.stats.intervals import columns, difference
 
-_WHOLE = 0.95
 THIN = 30
 """A figure from fewer opinions than this is shown as uncertain."""
 
@@ -41,9 +41,11 @@ def periods(first: datetime, last: datetime, every: Every, brands: int) -> pl.Se
 
 
 def trend(
-    mentions: pl.LazyFrame, brands: pl.DataFrame, edges: pl.Series, coverage: pl.DataFrame
+    cells: pl.LazyFrame, brands: pl.DataFrame, edges: pl.Series, coverage: pl.DataFrame
 ) -> pl.DataFrame:
     """Return a row for each brand and period. A period with no opinions has null measures.
+
+    `brands` has each brand's `dispersion`, which widens its band.
 
     `sources` counts those that cover some of a period, and it is `complete` if every source that
     was running covers nearly all of it. In a hole between sources, `volume` is null.
@@ -53,50 +55,56 @@ def trend(
         return edges.gather(edges.dt.epoch().search_sorted(times.dt.epoch(), "right") - 1)
 
     period = pl.col("created_at").map_batches(period_of, edges.dtype, is_elementwise=True)
-    counted = totals(mentions.drop_nulls("created_at"), "brand", period.alias("period"))
+    counted = widened(
+        totals(cells.drop_nulls("created_at"), "brand", period.alias("period")), brands
+    )
     shares = np.array([*covered(coverage, edges).values()]).reshape(-1, len(edges) - 1)
     sources = (shares > 0).sum(axis=0)
     steps = (
         edges[:-1]
         .to_frame()
-        .with_columns(sources=sources, complete=(sources > 0) & ~(shares < _WHOLE).any(axis=0))
+        .with_columns(sources=sources, complete=(sources > 0) & ~(shares < WHOLE).any(axis=0))
     )
-    grid = brands.join(steps, how="cross", maintain_order="left_right")
+    grid = brands.select("brand").join(steps, how="cross", maintain_order="left_right")
     table = measured(grid.join(counted, on=["brand", "period"], how="left", maintain_order="left"))
     is_known = (pl.col("sources") > 0) | (pl.col("volume") > 0)
     return table.with_columns(pl.when(is_known).then("volume"), thin=pl.col("posts") < THIN)
 
 
 def comparison(
-    mentions: pl.LazyFrame, brands: pl.DataFrame, latest: Span, before: Span, coverage: pl.DataFrame
+    cells: pl.LazyFrame,
+    brands: pl.DataFrame,
+    spans: tuple[Span, Span],
+    coverage: pl.DataFrame,
+    error: ModelError,
 ) -> pl.DataFrame:
-    """Return each brand's net sentiment in two spans, and the change with its interval.
+    """Return each brand's net sentiment in the latest span and another, and the change.
 
+    `change` is as the model shows it, and `size` allows for the part that it does not show.
     Only sources that cover half of both spans count, so a new source is never read as a change;
     and volumes are given only if those cover nearly all of both.
     """
-    edges = [edge for edge in (before.start, before.end, latest.end) if edge]
-    shares = {name: own.min() for name, own in covered(coverage, edges).items() if own.min() >= 0.5}
-    steady = mentions.filter(pl.col("source").is_in(list(shares)))
-    now, then = (
-        measured(
-            brands.join(
-                totals(steady.filter(span.holds()), "brand"),
-                on="brand",
-                how="left",
-                maintain_order="left",
-            )
-        )
-        for span in (latest, before)
+    latest, other = (
+        covered(coverage, [edge for edge in (span.start, span.end) if edge]) for span in spans
     )
-    is_whole = bool(min(shares.values(), default=0) >= _WHOLE)
+    least = {name: np.minimum(latest[name], other[name]).item() for name in latest}
+    shares = {name: share for name, share in least.items() if share >= 0.5}
+    steady, names = cells.filter(pl.col("source").is_in(list(shares))), brands.select("brand")
+    now, then = (
+        measured(names.join(widened(own, brands), "brand", "left", maintain_order="left"))
+        for own in (totals(steady.filter(span.holds()), "brand") for span in spans)
+    )
+    is_whole = bool(min(shares.values(), default=0) >= WHOLE)
     shown = [pl.when(is_whole).then("volume"), *map(pl.col, ("posts", "net"))]
-    change = columns("change", difference(interval(now, "net"), interval(then, "net")))
+    was = interval(then, "net")
+    change = difference(interval(now, "net"), was)
     return (
         now.select("brand", *shown)
         .hstack(then.select(shown).select(pl.all().name.suffix("_before")))
-        .with_columns(*change, sources=len(shares))
         .with_columns(
-            clear=((pl.col("change_low") > 0) | (pl.col("change_high") < 0)).fill_null(False)
+            *columns("change", change),
+            *columns("size", error.true_size(change, -1 - was.value, 1 - was.value)),
+            sources=len(shares),
+            clear=(change.low > 0) | (change.high < 0),
         )
     )

@@ -9,6 +9,8 @@ from renown.schema import UTC_TIME
 from renown.sources.files.times import to_utc
 
 COVERAGE = pl.Schema({"source": pl.String(), "start": UTC_TIME, "end": UTC_TIME})
+WHOLE = 0.95
+"""A span counts as covered whole from this share on."""
 
 
 def of_files(posts: pl.LazyFrame, zone: str) -> pl.DataFrame:

@@ -52,10 +52,10 @@ def net(positive: ArrayLike, negative: ArrayLike, total: ArrayLike) -> Interval:
 
 
 @np.errstate(all="ignore")
-def ratio(positive: ArrayLike, negative: ArrayLike) -> Interval:
+def odds(favourable: Interval, negative: ArrayLike) -> Interval:
     """Return positive / negative, or NaN where there is less than half a negative post."""
-    sided = share(positive, np.add(positive, negative))
-    return Interval(*(np.where(np.asarray(negative) >= 0.5, s / (1 - s), np.nan) for s in sided))
+    is_known = np.asarray(negative) >= 0.5
+    return Interval(*(np.where(is_known & (s < 1), s / (1 - s), np.nan) for s in favourable))
 
 
 def columns(name: str, interval: Interval) -> list[pl.Series]:

@@ -43,13 +43,14 @@ class _TrustTable(_Table):
     keep: list[str] = []
     trusted: list[str] = []
     blocked: list[str] = []
+    posts: dict[str, str] = {}
 
 
 class AlertRule(_Table):
-    """Alert when a measure over the last hours is above a threshold."""
+    """Alert on a real change or, with `above`, when a measure is past that threshold."""
 
-    measure: Literal["negative", "volume"] = "negative"
-    above: float = Field(ge=0)
+    measure: Literal["negative", "volume"] | None = None
+    above: float | None = Field(None, ge=0)
     hours: float = Field(24, gt=0, le=24 * 366)
     min_posts: int = 20
     brand: str | None = None
@@ -57,13 +58,15 @@ class AlertRule(_Table):
 
     @model_validator(mode="after")
     def _reachable(self) -> Self:
-        if self.measure == "negative" and self.above >= 1:
+        if self.measure != "volume" and (self.above or 0) >= 1:
             raise ValueError("a share is a fraction, so write 50% as above = 0.5")
         return self
 
     @property
     def identity(self) -> str:
         """Return what tells this rule's events from another's."""
+        if self.above is None:
+            return f"{self.measure} changed in {self.hours:g} hours"
         return f"{self.measure} above {self.above:g} in {self.hours:g} hours"
 
 
@@ -85,6 +88,17 @@ class Settings(_Table):
         """Return the brands."""
         return parse_brands(table.brand for table in self.brand_tables)
 
+    @property
+    def alert_rules(self) -> list[AlertRule]:
+        """Return a rule for each measure: by default both, or with a threshold the share."""
+        return [
+            rule.model_copy(update={"measure": measure})
+            for rule in self.alerts
+            for measure in ("negative", "volume")
+            if measure == rule.measure
+            or (rule.measure is None and (rule.above is None or measure == "negative"))
+        ]
+
     @model_validator(mode="after")
     def _alerts_have_brands(self) -> Self:
         names = {same_name(brand.name) for brand in self.brands}
@@ -98,6 +112,8 @@ def read_settings(path: Path) -> Settings:
     """Read the file. Messages never quote a value, which could be a secret in the wrong place."""
     try:
         return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}). Check its name.") from None
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}. Mend it.") from None
     except ValidationError as error:

@@ -10,7 +10,7 @@ from renown.schema import SENTIMENTS
 Spec = dict[str, Any]
 TONES = {"negative": "#c8472b", "neutral": "#c9ced6", "positive": "#1f78b4"}
 PALETTE = ["#0f766e", "#7c3aed", "#d98e04", "#334155", "#db2777", "#56b4e9"]
-_INK, _MUTED = "#1c2430", "#5b6676"
+INK, MUTED = "#1c2430", "#5b6676"
 _TIME_LABELS: dict[Every, str] = {
     "hour": "%-d %b %H:%M",
     "day": "%-d %b %Y",
@@ -21,27 +21,30 @@ _CONFIG = {
     "font": "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif",
     "view": {"stroke": None},
     "axis": {
-        "labelFontSize": 12, "labelColor": _MUTED, "titleColor": _MUTED,
+        "labelFontSize": 12, "labelColor": MUTED, "titleColor": MUTED,
         "titleFontWeight": "normal", "titleFontSize": 12, "gridColor": "#eceff3", "domain": False,
-        "tickColor": "#d5dae1", "labelLimit": 120,
+        "tickColor": "#d5dae1", "labelLimit": 150,
     },
     "legend": {
-        "orient": "top", "title": None, "labelFontSize": 12, "labelColor": _INK, "columns": 3,
+        "orient": "top", "title": None, "labelFontSize": 12, "labelColor": INK, "columns": 3,
         "symbolOpacity": 1,
     },
 }  # fmt: skip
 
 
-def _chart(rows: pl.DataFrame, height: int, **parts: Any) -> Spec:
+def chart(rows: pl.DataFrame, height: int, **parts: Any) -> Spec:
+    """Return a chart of these rows."""
     return {"data": {"values": rows.to_dicts()}, "height": height, "config": _CONFIG, **parts}
 
 
-def _number(field: str, title: str | None = None, **more: Any) -> Spec:
+def number(field: str, title: str | None = None, **more: Any) -> Spec:
+    """Return the encoding of a numeric field."""
     return {"field": field, "type": "quantitative", "title": title, **more}
 
 
-def _names(field: str) -> Spec:
-    axis = {"ticks": False, "labelColor": _INK, "labelFontSize": 13, "labelPadding": 8}
+def names(field: str) -> Spec:
+    """Return an axis of names, in the rows' order."""
+    axis = {"ticks": False, "labelColor": INK, "labelFontSize": 13, "labelPadding": 8}
     return {"field": field, "type": "nominal", "sort": None, "title": None, "axis": axis}
 
 
@@ -50,14 +53,15 @@ def _in_points(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 _NET_TIPS = [
-    _number("net", "Net sentiment", format="+.0f"),
-    _number("net_low", "At least", format="+.0f"),
-    _number("net_high", "At most", format="+.0f"),
-    _number("posts", "Opinions", format=","),
+    number("net", "Net sentiment", format="+.0f"),
+    number("net_low", "At least", format="+.0f"),
+    number("net_high", "At most", format="+.0f"),
+    number("posts", "Opinions", format=","),
 ]
 
 
-def _zero(axis: str) -> Spec:
+def zero(axis: str) -> Spec:
+    """Return a layer with a line at zero."""
     return {
         "data": {"values": [{}]},
         "mark": {"type": "rule", "color": "#8a94a3"},
@@ -80,17 +84,17 @@ def shares(table: pl.DataFrame, by: str) -> Spec:
         end=pl.col("start") + pl.col("share"), middle=pl.col("start") + pl.col("share") / 2
     )
     colour = {"field": "label", "scale": {"domain": list(TONES), "range": list(TONES.values())}}
-    ink = {"condition": {"test": "datum.label == 'neutral'", "value": _INK}, "value": "white"}
+    ink = {"condition": {"test": "datum.label == 'neutral'", "value": INK}, "value": "white"}
     bars = {
-        "x": _number("start", axis=None, scale={"domain": [0, 1]}),
+        "x": number("start", axis=None, scale={"domain": [0, 1]}),
         "x2": {"field": "end"},
         "color": colour,
     }
-    labels = {"x": _number("middle"), "text": _number("share", format=".0%"), "color": ink}
-    return _chart(
+    labels = {"x": number("middle"), "text": number("share", format=".0%"), "color": ink}
+    return chart(
         rows,
         36 * parts[0].height,
-        encoding={"y": _names("name")},
+        encoding={"y": names("name")},
         layer=[
             {"mark": {"type": "bar", "height": 24, "stroke": "white"}, "encoding": bars},
             {
@@ -107,13 +111,13 @@ def standings(brands: pl.DataFrame) -> Spec:
     rows = _in_points(brands.drop_nulls("net")).select(
         "brand", "net", "net_low", "net_high", "posts"
     )
-    name, scale = _names("brand"), {"padding": 24}
-    net = _number("net", "Net sentiment", scale=scale, axis={"tickCount": 6})
-    return _chart(
+    name, scale = names("brand"), {"padding": 24}
+    net = number("net", "Net sentiment", scale=scale, axis={"tickCount": 6})
+    return chart(
         rows,
         36 * rows.height,
         layer=[
-            _zero("x"),
+            zero("x"),
             {
                 "mark": {"type": "rule", "strokeWidth": 3, "color": "#8a94a3"},
                 "encoding": {
@@ -123,12 +127,12 @@ def standings(brands: pl.DataFrame) -> Spec:
                 },
             },
             {
-                "mark": {"type": "circle", "size": 90, "opacity": 1, "color": _INK},
+                "mark": {"type": "circle", "size": 90, "opacity": 1, "color": INK},
                 "encoding": {"y": name, "x": net, "tooltip": _NET_TIPS},
             },
             {
-                "mark": {"type": "text", "dy": -11, "fontSize": 12, "color": _INK},
-                "encoding": {"y": name, "x": net, "text": _number("net", format="+.0f")},
+                "mark": {"type": "text", "dy": -11, "fontSize": 12, "color": INK},
+                "encoding": {"y": name, "x": net, "text": number("net", format="+.0f")},
             },
         ],
     )
@@ -163,14 +167,14 @@ def _source_changes(trend: pl.DataFrame, time: Spec) -> list[Spec]:
         .sort("period")
         .select(at=pl.col("period").dt.replace_time_zone(None).dt.epoch("ms"))
     )
-    rule = {"type": "rule", "strokeDash": [3, 3], "color": _MUTED}
+    rule = {"type": "rule", "strokeDash": [3, 3], "color": MUTED}
     name = {
         "type": "text",
         "text": "sources change",
         "y": 0,
         "dy": -6,
         "fontSize": 11,
-        "color": _MUTED,
+        "color": MUTED,
     }
     return [
         {"data": {"values": rows.to_dicts()}, "mark": mark, "encoding": {"x": time}}
@@ -179,17 +183,46 @@ def _source_changes(trend: pl.DataFrame, time: Spec) -> list[Spec]:
     ]
 
 
-def _brand_colour(names: list[str], legend: bool) -> Spec:
-    scale = {"domain": names, "range": PALETTE}
+def _change_marks(changes: pl.DataFrame | None, trend: pl.DataFrame, time: Spec) -> list[Spec]:
+    """Mark where changes begin, by their rank, on the period that holds their start."""
+    if changes is None or changes.is_empty():
+        return []
+    starts = trend["period"].unique().sort()
+    within = starts.gather(
+        (starts.search_sorted(changes["at"], "right").cast(pl.Int64) - 1).clip(0)
+    )
+    rows = (
+        changes.select(
+            "brand", "rank", "sentence", at=within.dt.replace_time_zone(None).dt.epoch("ms")
+        )
+        .sort("rank")
+        .unique("at", keep="first", maintain_order=True)
+    )
+    shared = {"x": time, "tooltip": {"field": "sentence"}}
+    layers = [
+        ({"type": "rule", "color": MUTED, "opacity": 0.35}, {}),
+        ({"type": "circle", "y": -9, "size": 260, "color": INK, "opacity": 1}, {}),
+        ({"type": "text", "y": -9, "fontSize": 10, "color": "white"}, {"text": {"field": "rank"}}),
+    ]
+    return [
+        {"data": {"values": rows.to_dicts()}, "mark": mark, "encoding": shared | more}
+        for mark, more in layers
+    ]
+
+
+def _brand_colour(brands: list[str], legend: bool) -> Spec:
+    scale = {"domain": brands, "range": PALETTE}
     return {"field": "brand", "scale": scale} | ({} if legend else {"legend": None})
 
 
-def net_trend(trend: pl.DataFrame, every: Every, names: list[str]) -> Spec:
+def net_trend(
+    trend: pl.DataFrame, every: Every, brands: list[str], changes: pl.DataFrame | None = None
+) -> Spec:
     """Draw net sentiment through time, with a band for its interval and hollow thin periods."""
     rows, time, when = _timed(trend, every, "net", "net_low", "net_high", "posts", "thin")
     several, periods = trend["brand"].n_unique() > 1, trend["period"].n_unique()
-    colour = _brand_colour(names, several)
-    net = _number("net", "Net sentiment", axis={"tickCount": 5, "grid": True})
+    colour = _brand_colour(brands, several)
+    net = number("net", "Net sentiment", axis={"tickCount": 5, "grid": True})
     common = {"x": time, "color": colour}
     bounds = {**common, "y": net | {"field": "net_low"}, "y2": {"field": "net_high"}}
     broken = {"invalid": "break-paths-show-domains"}
@@ -204,7 +237,7 @@ def net_trend(trend: pl.DataFrame, every: Every, names: list[str]) -> Spec:
     def only(test: str, mark: Spec, encoding: Spec) -> Spec:
         return {"transform": [{"filter": test}], "mark": mark, "encoding": encoding}
 
-    return _chart(
+    return chart(
         rows,
         240,
         layer=[
@@ -212,8 +245,9 @@ def net_trend(trend: pl.DataFrame, every: Every, names: list[str]) -> Spec:
                 "mark": {"type": "area", "opacity": 0.09 if several else 0.16, **broken},
                 "encoding": bounds,
             },
-            _zero("y"),
+            zero("y"),
             *_source_changes(trend, time),
+            *_change_marks(changes, trend, time),
             only("datum.alone", {"type": "rule", "opacity": 0.3, "strokeWidth": 3}, bounds),
             {
                 "mark": {"type": "line", "strokeWidth": 1.8, **broken},
@@ -229,18 +263,20 @@ def net_trend(trend: pl.DataFrame, every: Every, names: list[str]) -> Spec:
     )
 
 
-def volume_trend(trend: pl.DataFrame, every: Every, names: list[str]) -> Spec:
+def volume_trend(
+    trend: pl.DataFrame, every: Every, brands: list[str], changes: pl.DataFrame | None = None
+) -> Spec:
     """Draw the number of posts through time: bars for one brand, lines for several."""
     rows, time, when = _timed(trend, every, "volume", "complete")
     several, periods = trend["brand"].n_unique() > 1, trend["period"].n_unique()
     encoding: Spec = {
         "x": time,
-        "y": _number("volume", f"Posts each {every}", axis={"tickCount": 4, "tickMinStep": 1}),
-        "color": _brand_colour(names, several),
+        "y": number("volume", f"Posts each {every}", axis={"tickCount": 4, "tickMinStep": 1}),
+        "color": _brand_colour(brands, several),
         "tooltip": [
             {"field": "brand", "title": "Brand"},
             when,
-            _number("volume", "Posts", format=","),
+            number("volume", "Posts", format=","),
         ],
     }
     # A period that the sources cover only in part is set off, so that it is not read as a fall.
@@ -267,18 +303,22 @@ def volume_trend(trend: pl.DataFrame, every: Every, names: list[str]) -> Spec:
             "opacity": {"expr": "datum.complete ? 1 : 0.25"},
         }
         layers = [{"mark": bar, "encoding": encoding}]
-    return _chart(rows, 150, layer=[*layers, *_source_changes(trend, time)])
+    return chart(
+        rows,
+        150,
+        layer=[*_change_marks(changes, trend, time), *layers, *_source_changes(trend, time)],
+    )
 
 
 def bars(rows: pl.DataFrame, name: str, title: str, tone: str) -> Spec:
     """Draw the column `count` as a labelled bar for each value of the column `name`."""
     encoding = {
-        "y": _names(name),
-        "x": _number("count", title, axis={"tickCount": 4, "tickMinStep": 1}),
+        "y": names(name),
+        "x": number("count", title, axis={"tickCount": 4, "tickMinStep": 1}),
     }
     label = {
-        "mark": {"type": "text", "align": "left", "dx": 4, "fontSize": 11, "color": _MUTED},
-        "encoding": {"text": _number("count", format=",")},
+        "mark": {"type": "text", "align": "left", "dx": 4, "fontSize": 11, "color": MUTED},
+        "encoding": {"text": number("count", format=",")},
     }
-    layers = [{"mark": {"type": "bar", "height": 14, "color": TONES.get(tone, _MUTED)}}, label]
-    return _chart(rows.select(name, "count"), 23 * rows.height, encoding=encoding, layer=layers)
+    layers = [{"mark": {"type": "bar", "height": 14, "color": TONES.get(tone, MUTED)}}, label]
+    return chart(rows.select(name, "count"), 23 * rows.height, encoding=encoding, layer=layers)

@@ -8,11 +8,15 @@ from typing import Any
 
 import polars as pl
 
+from renown.reputation import left_out
 from renown.reputation.findings import Findings
 from renown.reputation.summary import summary
+from renown.reputation.timeline import Changes
+
+Rows = list[dict[str, Any]]
 
 
-def _nested(table: pl.DataFrame) -> pl.DataFrame:
+def nested(table: pl.DataFrame) -> pl.DataFrame:
     """Gather NAME, NAME_low and NAME_high into one object."""
     names = [name for name in table.columns if f"{name}_low" in table.columns]
     return table.with_columns(
@@ -20,55 +24,89 @@ def _nested(table: pl.DataFrame) -> pl.DataFrame:
     ).drop(f"{name}_{end}" for name in names for end in ("low", "high"))
 
 
-def by_brand(table: pl.DataFrame | None) -> dict[str, list[dict[str, Any]]]:
+def by_brand(table: pl.DataFrame | None) -> dict[str, Rows]:
     """Return a table's rows as plain objects, under each brand's name."""
-    parts = (
-        {}
-        if table is None
-        else _nested(table).partition_by("brand", as_dict=True, include_key=False)
-    )
-    return {name: rows.to_dicts() for (name,), rows in parts.items()}
+    rows: dict[str, Rows] = {}
+    for row in [] if table is None else nested(table).to_dicts():
+        rows.setdefault(row.pop("brand"), []).append(row)
+    return rows
+
+
+def changes_by_brand(changes: Changes) -> dict[str, Rows]:
+    """Return the changes, each with its `causes` and their posts."""
+    found = by_brand(changes.table)
+    for name, rows in found.items():
+        for row in rows:
+            why = changes.explanations.get((name, row["rank"]))
+            causes = why.causes if why else []
+            row["causes"] = [vars(cause) | {"posts": cause.posts.to_dicts()} for cause in causes]
+    return found
+
+
+def left_out_by_brand(found: left_out.LeftOut) -> dict[str, dict[str, Any]]:
+    """Return what was left out, with each reason's and each group's posts inside it."""
+    tables = {name: by_brand(table) for name, table in vars(found).items()}
+
+    def within(brand: str, table: str, key: str, row: dict[str, Any]) -> Rows:
+        return [own for own in tables[table].get(brand, []) if own[key] == row[key]]
+
+    return {
+        brand: {
+            "summary": left_out.sentences(found, brand),
+            "reasons": [
+                row | {"examples": within(brand, "examples", "reason", row)}
+                for row in tables["reasons"].get(brand, [])
+            ],
+            "groups": [
+                row
+                | {"times": within(brand, "group_times", "group", row)}
+                | {"examples": within(brand, "group_posts", "group", row)}
+                for row in tables["groups"].get(brand, [])
+            ],
+            "suspect_accounts": tables["accounts"].get(brand, []),
+        }
+        for brand in tables["counts"]
+    }
 
 
 def as_data(findings: Findings) -> dict[str, Any]:
     """Return the findings as dictionaries and lists; docs/report.md describes them."""
     timeline = findings.timeline
-    lists = {"trend": by_brand(timeline.trend if timeline else None)} | {
-        key: by_brand(table)
-        for key, table in (
-            ("words", findings.words),
-            ("telling_posts", findings.posts),
-            ("authors", findings.authors),
-            ("networks", findings.networks),
-            ("ratings", findings.ratings),
-        )
+    tables = {
+        "trend": timeline.trend if timeline else None,
+        "differences": findings.differences,
+        "themes": findings.themes.table,
+        "theme_posts": findings.themes.posts,
+        "complaints": findings.complaints,
+        "words": findings.words,
+        "telling_posts": findings.posts,
+        "authors": findings.authors,
+        "networks": findings.networks,
+        "ratings": findings.ratings,
     }
+    lists = {key: by_brand(table) for key, table in tables.items()}
+    lists["theme_summary"] = findings.themes.sentences  # type: ignore[assignment]
     compared = by_brand(timeline.comparison if timeline else None)
-    spans = (
-        dict(zip(("latest", "before"), map(asdict, timeline.spans), strict=True))
-        if timeline and timeline.spans
-        else None
-    )
-    brands = []
-    for name, (row,) in by_brand(findings.brands).items():
-        comparison = compared.get(name, [None])[0]
-        changes = []
-        if spans and comparison and comparison["clear"]:
-            direction = "up" if comparison["change"]["value"] > 0 else "down"
-            changes.append(
-                {"at": spans["latest"]["start"], "measure": "net", "direction": direction}
-            )
-        first = {key: row.pop(key) for key in ("posts", "negative", "neutral", "positive", "net")}
-        rest = {key: rows.get(name, []) for key, rows in lists.items()}
-        brands.append(
-            {"name": name, **first, "changes": changes, **row, "comparison": comparison, **rest}
-        )
+    changes, aside = changes_by_brand(findings.changes), left_out_by_brand(findings.left_out)
+    brands = [
+        {
+            "name": name,
+            **{key: row.pop(key) for key in ("posts", "negative", "neutral", "positive", "net")},
+            "changes": changes.get(name, []),
+            **row,
+            "comparison": compared.get(name, [None])[0],
+            "left_out": aside[name],
+            **{key: rows.get(name, []) for key, rows in lists.items()},
+        }
+        for name, (row,) in by_brand(findings.brands).items()
+    ]
     period = timeline and {
         "first": timeline.first,
         "last": timeline.last,
         "every": timeline.every,
         "undated": timeline.undated,
-        "compared": spans,
+        "compared": timeline.spans
+        and dict(zip(("latest", "before"), map(asdict, timeline.spans), strict=True)),
     }
     return {
         "rows": asdict(findings.rows),

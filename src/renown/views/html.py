@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from renown.reputation.summary import percent, plural, points
+from renown.reputation.figures import percent, plural, points
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("vendor/vega.min.js", "vendor/vega-lite.min.js", "report.js")
@@ -28,6 +28,7 @@ def render(template: str, **values: Any) -> str:
         "percent": percent,
         "plural": plural,
         "count": "{:,}".format,
+        "day": lambda time: f"{time.day} {time:%b %Y}",
     }
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": str}
     script = ";\n".join((_HERE / "assets" / name).read_text("utf-8") for name in _SCRIPTS)

@@ -12,9 +12,10 @@ from renown.schema import Flag
 from renown.views import charts
 from renown.views.data import as_data
 from renown.views.html import render
+from renown.views.theme_charts import theme_bars, theme_grid
 
-DETAILED_BRANDS = 12
-_REASONS = {
+DETAILED_BRANDS, SHOWN_CHANGES = 12, 8
+REASONS = {
     Flag.UNREADABLE: "A broken or cut-off record",
     Flag.NOT_A_POST: "A notice or placeholder among the posts",
     Flag.NO_TEXT: "Nothing to read",
@@ -36,8 +37,12 @@ _REASONS = {
 def _brand_charts(findings: Findings, name: str, names: list[str]) -> dict[str, charts.Spec]:
     specs = {}
     if findings.timeline and (trend := findings.timeline.trend.filter(brand=name))["volume"].sum():
-        specs["net"] = charts.net_trend(trend, findings.timeline.every, names)
-        specs["volume"] = charts.volume_trend(trend, findings.timeline.every, names)
+        every, is_volume = findings.timeline.every, pl.col("measure") == "volume"
+        changes = findings.changes.table.filter(pl.col("rank") <= SHOWN_CHANGES, brand=name)
+        specs["net"] = charts.net_trend(trend, every, names, changes.filter(~is_volume))
+        specs["volume"] = charts.volume_trend(trend, every, names, changes.filter(is_volume))
+    if (themes := findings.themes.table.filter(brand=name)).height:
+        specs["themes"] = theme_bars(themes)
     for (side,), words in findings.words.filter(brand=name).group_by("label"):
         specs[side] = charts.bars(words.rename({"posts": "count"}), "term", "Posts", side)
     if (networks := findings.networks.filter(brand=name))["posts"].sum():
@@ -53,6 +58,8 @@ def _overview_charts(findings: Findings, names: list[str]) -> dict[str, charts.S
     specs = {}
     if shown["posts"].sum():
         specs = {"shares": charts.shares(shown, "brand"), "standings": charts.standings(shown)}
+    if grid := theme_grid(findings.themes.table, names):
+        specs["themes"] = grid
     if findings.timeline and len(names) > 1:
         lined = names[: len(charts.PALETTE)]
         trend = findings.timeline.trend.filter(pl.col("brand").is_in(lined))
@@ -73,10 +80,11 @@ def render_page(findings: Findings) -> str:
         detailed=[
             (b, _brand_charts(findings, b["name"], names)) for b in busiest[:DETAILED_BRANDS]
         ],
-        left_out=len(busiest) - len(names),
+        undetailed=len(busiest) - len(names),
+        shown_changes=SHOWN_CHANGES,
         overview=_overview_charts(findings, names),
         covered=timeline and spoken_days(timeline.first, timeline.last),
-        reasons=_REASONS,
+        reasons=REASONS,
         thin=THIN,
     )
 

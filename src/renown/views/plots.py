@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from renown.result import Picture
-from renown.views.charts import _INK, _MUTED, PALETTE, Spec, _chart, _names, _number, _zero
+from renown.views.charts import INK, MUTED, PALETTE, Spec, chart, names, number, zero
 
 
 def _has_room(rows: pl.DataFrame) -> pl.Series:
@@ -29,19 +29,19 @@ def _bars(picture: Picture) -> Spec:
     rows = picture.rows.select(
         name=picture.x, value=value, low=low, high=high, end=high.clip(lower_bound=0)
     )
-    names, x = _names("name"), _number("value", axis={"tickCount": 5})
-    names["axis"] |= {"labelLimit": {"expr": "min(260, 0.6 * width + 20)"}}
+    across, x = names("name"), number("value", axis={"tickCount": 5})
+    across["axis"] |= {"labelLimit": {"expr": "min(260, 0.6 * width + 20)"}}
     digits = ",.0f" if (rows["value"].abs() >= 20).any() else ",.3~r"
     layers = [
         ({"type": "bar", "height": 16, "color": PALETTE[0], "opacity": 0.55}, {"x": x}),
-        ({"type": "rule", "color": _INK}, {"x": x | {"field": "low"}, "x2": {"field": "high"}}),
+        ({"type": "rule", "color": INK}, {"x": x | {"field": "low"}, "x2": {"field": "high"}}),
         (
-            {"type": "text", "align": "left", "dx": 5, "fontSize": 12, "color": _INK},
-            {"x": x | {"field": "end"}, "text": _number("value", format=digits)},
+            {"type": "text", "align": "left", "dx": 5, "fontSize": 12, "color": INK},
+            {"x": x | {"field": "end"}, "text": number("value", format=digits)},
         ),
     ]
-    drawn = [{"mark": mark, "encoding": {"y": names, **parts}} for mark, parts in layers]
-    return _chart(rows, 28 * rows.height, layer=[*drawn, _zero("x")])
+    drawn = [{"mark": mark, "encoding": {"y": across, **parts}} for mark, parts in layers]
+    return chart(rows, 28 * rows.height, layer=[*drawn, zero("x")])
 
 
 def _backdrop(picture: Picture, encoding: Spec) -> list[Spec]:
@@ -49,10 +49,10 @@ def _backdrop(picture: Picture, encoding: Spec) -> list[Spec]:
     layers: list[Spec] = []
     if picture.band:
         y, named = encoding["y"], {"datum": "usual", "type": "nominal"}
-        scale = {"domain": ["seen", "usual"], "range": [PALETTE[0], _MUTED]}
+        scale = {"domain": ["seen", "usual"], "range": [PALETTE[0], MUTED]}
         bounds = {"y": y | {"field": "band_low"}, "y2": {"field": "band_high"}}
         layers += [
-            {"mark": {"type": "area", "color": _MUTED, "opacity": 0.15}, "encoding": bounds},
+            {"mark": {"type": "area", "color": MUTED, "opacity": 0.15}, "encoding": bounds},
             {
                 "mark": {"type": "line", "strokeWidth": 1, "strokeDash": [4, 3]},
                 "encoding": {"y": y | {"field": "band"}, "color": named | {"scale": scale}},
@@ -60,7 +60,7 @@ def _backdrop(picture: Picture, encoding: Spec) -> list[Spec]:
         ][f"{picture.band}_low" not in picture.rows.columns :]
     if picture.marks:
         times = pl.select(x=_on_the_clock(pl.lit(pl.Series(picture.marks))))
-        rule = {"type": "rule", "color": _INK, "opacity": 0.45}
+        rule = {"type": "rule", "color": INK, "opacity": 0.45}
         layers.append({"data": {"values": times.to_dicts()}, "mark": rule, "encoding": {"y": None}})
     return layers
 
@@ -77,7 +77,7 @@ def plot(picture: Picture) -> Spec:
     )
     scale = {"zero": False, "padding": 20}
     encoding: Spec = {
-        role: _number(role, name.replace("_", " "), scale=scale)
+        role: number(role, name.replace("_", " "), scale=scale)
         for role, name in (("x", x), ("y", y))
     }
     if rows["x"].dtype.is_temporal():
@@ -120,6 +120,6 @@ def plot(picture: Picture) -> Spec:
     ]
     if picture.label and is_sparse:
         rows = rows.with_columns(name=pl.when(_has_room(rows)).then("label").otherwise(pl.lit("")))
-        text = {"type": "text", "fontSize": 12, "limit": 110, "color": _INK, "dy": -11}
+        text = {"type": "text", "fontSize": 12, "limit": 110, "color": INK, "dy": -11}
         layers.append({"mark": text, "encoding": {"text": {"field": "name"}}})
-    return _chart(rows, 400 if picture.kind == "dots" else 260, encoding=encoding, layer=layers)
+    return chart(rows, 400 if picture.kind == "dots" else 260, encoding=encoding, layer=layers)

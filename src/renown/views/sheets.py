@@ -1,5 +1,6 @@
 """Tables as worksheets, where text always stays text."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,9 @@ from renown import limits
 from renown.errors import InputError
 from renown.result import Picture
 
-_WIDE = {"text": 80, "link": 30, "summary": 130, "note": 130}
+_WIDE = {"text": 80, "link": 30, "summary": 130, "sentence": 70, "why": 60, "note": 130}
+
+_MOST_LINKS = 65_000
 
 
 @contextmanager
@@ -50,6 +53,15 @@ def longest_cell(table: pl.DataFrame) -> int:
     return max((length for length in lengths if isinstance(length, int)), default=0)
 
 
+def cut_to_fit(table: pl.DataFrame) -> pl.DataFrame:
+    """Cut a quoted `text` that no cell could hold, and say so in it."""
+    if "text" not in table.columns:
+        return table
+    text, most = pl.col("text"), limits.CELL_CHARACTERS // 2 - 50
+    cut = pl.format("{} [cut; see the file and line]", text.str.head(most))
+    return table.with_columns(text=pl.when(text.str.len_chars() > most).then(cut).otherwise(text))
+
+
 def _for_cells(column: pl.Series) -> pl.Series:
     if isinstance(column.dtype, pl.Datetime):
         return column.dt.replace_time_zone(None)
@@ -66,8 +78,12 @@ def add_sheet(
     name: str,
     batches: Iterable[pl.DataFrame],
     formats: dict[str, str] | None = None,
+    is_report: bool = False,
 ) -> Any:
-    """Write a table with a frozen, filtered header; `formats` gives columns a number format."""
+    """Write a table with a frozen, filtered header; `formats` gives columns a number format.
+
+    In a report, long texts wrap, and a `link` to a web page can be clicked.
+    """
     sheet = book.add_worksheet(name)
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     at, width = 0, 0
@@ -87,11 +103,14 @@ def add_sheet(
                 size = _WIDE.get(
                     column, max(len(column) + 4, 18 if kind in (pl.String, pl.Datetime) else 9)
                 )
-                sheet.set_column(
-                    place, place, size, book.add_format({"num_format": shown}) if shown else None
+                style = (
+                    {"num_format": shown} if shown else {"text_wrap": is_report and column in _WIDE}
                 )
+                sheet.set_column(place, place, size, book.add_format(style))
                 sheet.write_string(0, place, column, heading)
         writers = [_writer(sheet, kind) for kind in batch.dtypes]
+        if is_report and "link" in batch.columns:
+            writers[batch.columns.index("link")] = _link_writer(sheet)
         for row in batch.iter_rows():
             at += 1
             for place, value in enumerate(row):
@@ -114,6 +133,14 @@ def _writer(sheet: Any, kind: pl.DataType) -> Any:
     if kind.is_temporal():
         return sheet.write_datetime
     return sheet.write_boolean if kind == pl.Boolean else sheet.write_number
+
+
+def _link_writer(sheet: Any) -> Any:
+    def write_link(row: int, place: int, link: str) -> None:
+        is_plain = re.fullmatch(r"https?://[!#-;=?-~]{1,250}", link) and row < _MOST_LINKS
+        (sheet.write_url if is_plain else _writer(sheet, pl.String()))(row, place, link)
+
+    return write_link
 
 
 def add_summary(book: xlsxwriter.Workbook, title: str, sentences: list[str]) -> Any:

@@ -6,27 +6,24 @@ from typing import Any
 import polars as pl
 import xlsxwriter
 
-from renown import limits
-from renown.reputation.findings import Findings, Timeline
+from renown.reputation import left_out
+from renown.reputation.findings import Findings
 from renown.reputation.summary import summary
+from renown.reputation.timeline import Changes, Timeline
 from renown.schema import SENTIMENTS
 from renown.views.charts import PALETTE, TONES
-from renown.views.sheets import add_sheet, add_summary, new_workbook, titled
+from renown.views.sheets import add_sheet, add_summary, cut_to_fit, new_workbook, titled
 
 _CHARTED_BRANDS = 30
+_SHARES = [
+    *SENTIMENTS, "net", "favourable", "share_of_voice", "change", "share", "probability",
+    "accuracy", "gap", "rivals_net", "confidence", "effect",
+]  # fmt: skip
 _FORMATS = {
-    name + ending: "0.00" if name == "ratio" else "0.0%"
-    for name in (
-        *SENTIMENTS,
-        "net",
-        "ratio",
-        "favourable",
-        "share_of_voice",
-        "change",
-        "share",
-        "probability",
-    )
-    for ending in ("", "_low", "_high", "_before")
+    name + way + ending: "0.00" if name == "ratio" else "0.0%"
+    for name in (*_SHARES, "ratio")
+    for way in ("", "_by_reach")
+    for ending in ("", "_low", "_high", "_before", "_latest", "_with")
 }
 
 
@@ -86,32 +83,61 @@ def _trend_chart(
     return titled(chart, f"{title} by {timeline.every}")
 
 
+def _causes(changes: Changes) -> pl.DataFrame:
+    """Return a row for each cause of each explained change, with its most typical post."""
+    rows = [
+        {"brand": brand, "rank": rank, "cause": cause.name, "kind": cause.kind}
+        | {"part": cause.part, "posts": cause.count, "phrases": ", ".join(cause.phrases)}
+        | {name: next(iter(cause.posts[name]), None) for name in ("text", "link")}
+        for (brand, rank), why in sorted(changes.explanations.items())
+        for cause in why.causes
+    ]
+    return pl.DataFrame(rows, infer_schema_length=None)
+
+
 def write_workbook(findings: Findings, path: Path) -> None:
     """Write a sheet of sentences and charts, then a sheet for each table."""
-    timeline, rows = findings.timeline, findings.rows
+    timeline, rows, aside = findings.timeline, findings.rows, findings.left_out
     sentences = [*summary(findings), f"Times are in {findings.timezone}. Model: {findings.model}."]
     account = {"counted as opinions": rows.counted, **rows.set_aside, "read": rows.read}
-    text, most = pl.col("text"), limits.CELL_CHARACTERS // 2 - 50
-    cut = pl.format("{} [cut; see the file and line]", text.str.head(most))
+    said = [
+        (name, line)
+        for name in findings.brands["brand"]
+        for line in (*findings.themes.sentences.get(name, []), *left_out.sentences(aside, name))
+    ]
     tables = {
         "Brands": findings.brands,
+        "Differences": findings.differences,
         "Trend": timeline.trend if timeline else None,
         "Comparison": timeline.comparison if timeline else None,
+        "Changes": findings.changes.table,
+        "Causes": _causes(findings.changes),
+        "Themes": findings.themes.table,
+        "Theme posts": findings.themes.posts,
+        "Complaints": findings.complaints.drop("row"),
+        "In words": pl.DataFrame(said, ["brand", "summary"], orient="row"),
         "Words": findings.words,
-        "Posts": findings.posts.with_columns(
-            text=pl.when(text.str.len_chars() > most).then(cut).otherwise(text)
-        ),
+        "Posts": findings.posts,
         "Authors": findings.authors,
         "Networks": findings.networks,
         "Ratings": findings.ratings,
+        "Left out": aside.reasons,
+        "Left-out posts": aside.examples,
+        "Groups": aside.groups,
+        "Group times": aside.group_times,
+        "Group posts": aside.group_posts,
+        "Suspect accounts": aside.accounts,
         "Rows": pl.DataFrame({"what": list(account), "rows": list(account.values())}),
         "Notes": pl.DataFrame({"note": findings.notes}),
     }
+    local = pl.col(pl.Datetime("us", "UTC")).dt.convert_time_zone(findings.timezone)
     with new_workbook(path) as book:
         front = add_summary(book, "Reputation report", sentences)
         for name, table in tables.items():
             if table is not None and table.height:
-                add_sheet(book, name, [table], _FORMATS)
+                add_sheet(
+                    book, name, [cut_to_fit(table.with_columns(local))], _FORMATS, is_report=True
+                )
         drawn = [_shares_chart(book, findings.brands)]
         if timeline:
             drawn += [
