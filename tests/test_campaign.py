@@ -95,6 +95,7 @@ def test_the_usual_patterns_are_no_lift(rng, start, end):
     assert covers(row, "added", 0) and covers(row, "net_lift", 0)
     assert abs(row["volume_lift"]) < 0.3
     assert "no clear lift" in repr(result)
+    assert result.tables["Reactions"]["reaction"][0] == "none"
 
 
 def test_gaps_and_an_unfinished_day_are_not_read_as_silence(rng):
@@ -128,6 +129,16 @@ def test_posts_with_dates_alone_count_to_their_last_day(rng):
 
     assert row["posts"] == (posts["created_at"] >= START.date()).sum()
     assert covers(row, "added", 0)
+    with pytest.raises(renown.InputError, match="times of day"):
+        run([posts], airings=sheet(("A", "Lumo", 20.8)))
+
+
+def test_a_start_that_the_clocks_skip_moves_forward(rng):
+    parts, zone = [steady(rng, "Lumo", 0, 14)], "America/New_York"
+
+    result = run(parts, "Lumo", start="2025-03-09T02:30", timezone=zone)
+
+    assert result.tables["Duration"]["start"][0].hour == 3
 
 
 def test_few_posts_are_not_judged(rng):
@@ -229,6 +240,13 @@ def test_sheets_are_read_as_people_type_them(write, text):
         {"ad": "Otter", "brand": "Lumo", "rule": None, "show": "Final", "time": time}
         | {"cost": 7.5e6, "audience": 2e6}
     ]
+
+
+def test_a_point_before_three_digits_groups_thousands(write):
+    rows = "ad;time;cost\nA;2025-02-14 20:00;90.000\nB;2025-02-14 21:00;950\n"
+    rows += "C;2025-02-14 22:00;1.250M\n"
+
+    assert read_airings(write(rows), "UTC", None)["cost"].to_list() == [90_000, 950, 1_250_000]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The lift in volume and net sentiment after a start time."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import polars as pl
@@ -42,7 +42,8 @@ def _watch(
     evidence: Evidence, brand: str, start: datetime, end: datetime | None
 ) -> tuple[list[str], Watched, list[str]]:
     """Return the sources that ran on both sides of the start, their time, and such rivals."""
-    edges = [start - REACH * DAY, start, end or start + 7 * DAY]
+    edges = [at.astimezone(UTC) for at in (start - REACH * DAY, start, end or start + 7 * DAY)]
+    busy = busy_stretches(evidence, timed=bool(end and end - start < DAY))
 
     def shares(name: str) -> dict[str, np.ndarray]:
         found = covered(coverage_of(evidence, name), edges)
@@ -60,7 +61,12 @@ def _watch(
         for name in names
     ]
     rivals = [name for name in evidence.brands if name != brand and name in alike]
-    return sources, Watched(coverage, busy_stretches(evidence), all_along=True), rivals
+    return sources, Watched(coverage, busy, all_along=True), rivals
+
+
+def _real(time: datetime) -> datetime:
+    """Move a time that a change of the clocks skips to one that exists."""
+    return time.astimezone(UTC).astimezone(time.tzinfo)
 
 
 def _window(start: datetime, end: datetime | None, watched: Watched) -> tuple[datetime, timedelta]:
@@ -82,7 +88,7 @@ def _window(start: datetime, end: datetime | None, watched: Watched) -> tuple[da
             "That is too long a campaign for the posts before it. Choose an --end before "
             f"{start + _MOST_PERIODS * step:%Y-%m-%d %H:%M}, or add earlier posts."
         )
-    return end, step
+    return _real(end), step
 
 
 def _lasted(
@@ -109,6 +115,7 @@ def measure_lift(
     evidence: Evidence, brand: str, start: datetime, end: datetime | None, error: ModelError
 ) -> Lift:
     """Compare a brand's posts from `start`, whose zone sets the clock, with those before it."""
+    start = _real(start)
     sources, watched, rivals = _watch(evidence, brand, start, end)
     stop, step = _window(start, end, watched)
     cells = evidence.cells.filter(pl.col("source").is_in(sources))
@@ -117,10 +124,10 @@ def measure_lift(
         cells.filter(pl.col("brand").is_in(rivals)) if rivals else None,
     )
     fit = whole = Fit(grid := Grid(start, stop, step, watched), *sides)
-    if not fit.own.periods["volume"].sum():
-        raise InputError(f"No post near the start names {brand}. Check --brand and --start.")
     if grid.is_sliced:
         whole = Fit(Grid(start, start + step, step, watched), *sides)
+    if not whole.own.periods["volume"].sum():
+        raise InputError(f"No post near the start names {brand}. Check --brand and --start.")
     figures = pl.concat(fit.figures(name, error) for name in fit.draws)
     periods, exposure = whole.by_period(), pl.col("exposure")
     hours = (

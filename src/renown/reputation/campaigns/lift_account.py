@@ -71,14 +71,15 @@ def _sentences(lift: Lift, reaction: dict[str, Any]) -> list[str]:
             time, goes_on = lift.lasted[measure]
             change = "The change" if "no clear" not in said[at] else f"An early change in {name}"
             lasted = "had not faded after" if goes_on else "lasted about"
-            said[at] += f" {change} {lasted} {_length(time)}."
+            or_less = " or less" * (time == lift.step and not goes_on)
+            said[at] += f" {change} {lasted} {_length(time)}{or_less}."
     longest = max((time for time, _ in lift.lasted.values()), default=None)
     if longest and not (end - start) / 3 <= longest <= end - start + lift.step:
         said.append(f"To measure just that time, end at {start + longest:%Y-%m-%dT%H:%M}.")
     if (name := reaction["reaction"]) not in (None, "none"):
         said.append(
-            f"The reaction that grew most is “{name}”: {reaction[name]:.0%} of opinions read so, against "
-            f"{reaction[f'usual_{name}'] or 0:.0%} before."
+            f"The reaction that grew most is “{name}”: {reaction[name]:.0%} of opinions, "
+            f"against {reaction[f'usual_{name}'] or 0:.0%} before."
         )
     baseline = f"The baseline is the {_length(start - lift.baseline.start)} before"
     if lift.rivals:
@@ -98,8 +99,7 @@ def _sentences(lift: Lift, reaction: dict[str, Any]) -> list[str]:
 
 def lift_account(lift: Lift, posts: pl.DataFrame, zone: str) -> Analysis:
     """Describe a lift; `posts` are those behind it, each with its `reaction`."""
-    part = pl.col("usual") / pl.col("posts").clip(1)
-    groups = lift.figures.head(1).select(group=pl.lit(0, pl.UInt32), usual_part=part)
+    groups = lift.figures.head(1).with_row_index("group")
     reactions = reaction_table(posts, groups).drop("group")
     time, start = pl.col("time").dt.convert_time_zone(zone), lift.span.start
     periods = lift.periods.select(

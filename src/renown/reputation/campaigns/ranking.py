@@ -108,7 +108,6 @@ def _figures(parts: list[Response], rows: pl.DataFrame, error: ModelError) -> di
     return figures | {
         "posts": sum(part.during.height for part in parts),
         "usual": round(max(np.median(usual[:, VOLUME]), 0)),
-        "usual_part": np.median(usual[:, OPINIONS]) / max(opinions, 1),
         "cost": cost,
         "audience": audience,
     }
@@ -116,7 +115,7 @@ def _figures(parts: list[Response], rows: pl.DataFrame, error: ModelError) -> di
 
 def _table(names: pl.DataFrame, figures: list[dict[str, Any]]) -> pl.DataFrame:
     """Put figures beside their names, with most added posts first, and rank them three ways."""
-    numbers = [*(name + end for name in _MEASURES for end in _ENDS), "usual_part"]
+    numbers = [name + end for name in _MEASURES for end in _ENDS]
     kinds = dict.fromkeys([*numbers, "posts", "usual", "cost", "audience"], pl.Float64)
     table = names.hstack(pl.DataFrame(figures, kinds))
     return table.with_columns(
@@ -169,7 +168,7 @@ def rank_airings(
             f"The airings name the brand {min(unknown)!r}, which the posts are not scored for. "
             "Mend its spelling, or add it to renown.toml or with --brand."
         )
-    rows, busy = _merged(airings), busy_stretches(evidence)
+    rows, busy = _merged(airings), busy_stretches(evidence, timed=True)
     streams, unscored = posts_by_subject(evidence, airings, subjects)
     watched = {
         brand: Watched(coverage_of(evidence, brand), busy, all_along=False)

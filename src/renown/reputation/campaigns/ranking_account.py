@@ -14,7 +14,7 @@ from renown.schema import UTC_TIME
 from renown.stats.intervals import difference
 
 _MAIN = ("added", "net", "added_positive", "cost_per_positive")
-_BARS, _NAMED = 20, 4
+_BARS, _NAMED, _MANY = 20, 4, 25
 
 
 def _bounded(*names: str) -> list[str]:
@@ -52,6 +52,11 @@ def _most_added(table: pl.DataFrame, among: str = "") -> str:
 
 def _sentences(ranking: Ranking, airings: pl.DataFrame, sums: dict[str, pl.DataFrame]) -> list[str]:
     said = [_most_added(airings)]
+    if (count := airings["added"].count()) >= _MANY:
+        said[0] += (
+            f" Of {count:,} airings, {(airings['added_low'] > 0).sum():,} clearly added posts; "
+            f"chance alone would give about {round(count / 40):,}."
+        )
     best, lead = _leader(airings, "net")
     if best:
         drew = "was liked best: its added posts have" if lead else "added posts with"
@@ -118,7 +123,7 @@ def _filled(table: pl.DataFrame) -> pl.DataFrame:
 
 def ranking_account(ranking: Ranking, posts: pl.DataFrame, zone: str) -> Analysis:
     """Describe a ranking; `posts` are those picked for it, each with its `reaction`."""
-    reactions = reaction_table(posts, ranking.airings["group", "usual_part"])
+    reactions = reaction_table(posts, ranking.airings)
     airings = ranking.airings.hstack(reactions.drop("group")).with_columns(_labels(ranking.airings))
     sums = {
         title: table.select("rank", name, "airings", *_bounded(*_MAIN, "per_million"))

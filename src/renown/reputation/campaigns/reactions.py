@@ -6,7 +6,10 @@ from renown.reputation.evidence import Evidence
 from renown.reputation.trend import THIN
 
 REACTIONS = ("amused", "delighted", "angry", "disappointed")
-PICKED_BY = (*map(pl.col, ("row", "brand", "reach")), pl.col("text").hash().alias("lot"))
+PICKED_BY = (
+    *map(pl.col, ("row", "brand", "reach")),
+    pl.struct("text", "created_at").hash().alias("lot"),
+)
 """What `pick` needs of an opinion."""
 _LEAST_SHARE, _LEAST_Z = 0.1, 2
 
@@ -37,7 +40,8 @@ def reaction_table(posts: pl.DataFrame, groups: pl.DataFrame) -> pl.DataFrame:
     """Return each group's share of each reaction, its `usual_` share, and the `reaction`.
 
     That is the one which gained the most posts, if they are a tenth of all and more than chance.
-    `groups` has `group` and `usual_part`: the opinions that were due, over those that came.
+    `groups` has `group`, `posts`, `usual` and `added_low`. Where no post was clearly added, a
+    reaction can only gain by its share.
     """
 
     def side(role: str, prefix: str) -> pl.DataFrame:
@@ -46,7 +50,8 @@ def reaction_table(posts: pl.DataFrame, groups: pl.DataFrame) -> pl.DataFrame:
 
     table = groups.join(side("during", ""), "group", "left", maintain_order="left")
     table = table.join(side("before", "usual_"), "group", "left", maintain_order="left")
-    part, gains = pl.col("usual_part").clip(0, 1), []
+    part = pl.when(pl.col("added_low") > 0).then(pl.col("usual") / pl.col("posts")).otherwise(1)
+    gains = []
     for name in REACTIONS:
         now, then = pl.col(name), pl.col(f"usual_{name}").fill_null(0)
         variance = now / pl.col("during") + part**2 * then / pl.col("before").fill_null(1)

@@ -24,17 +24,18 @@ def coverage_of(evidence: Evidence, brand: str | None) -> pl.DataFrame:
     return next(own, evidence.coverage[0][1])
 
 
-def busy_stretches(evidence: Evidence) -> np.ndarray:
+def busy_stretches(evidence: Evidence, timed: bool) -> np.ndarray:
     """Return the start and end of each run of rows, which ends at the last row or at a hole.
 
     A hole, such as days missing from an export, is a silence 20 times as long as those on either
-    side, or 120 times if it could be one night.
+    side, or 120 times if it could be one night. If `timed`, dates alone are refused.
     """
     time = pl.col("created_at").drop_nulls().dt.truncate("1m").unique()
     at = np.sort(minutes(evidence.cells.select(time).collect(engine="streaming").to_series()))
-    if len(at) < 2:
+    if len(at) < 2 or (timed and (at % 15 == 0).all() and np.diff(at).min() > _NIGHT):
         raise InputError(
-            "A campaign needs posts with different times. Name their column with --time-column."
+            f"This needs posts with {'times of day' if timed else 'dates'}, and these have none "
+            "that differ. Name their column with --time-column."
         )
     gaps = pl.Series(np.diff(at))
     before, after = (

@@ -65,7 +65,8 @@ def read_airings(source: Any, zone: str, order: DateOrder | None) -> pl.DataFram
             },
         )
     )
-    rows = rows.with_columns(pl.col(pl.String).replace("", None))
+    rows = rows.with_columns(pl.col("brand").str.strip_suffix("."))
+    rows = rows.with_columns(pl.col(pl.String).str.normalize("NFKC").replace("", None))
     rows = rows.with_columns(sheet.whole(rows.select(pl.coalesce("ad", "brand", "rule"))["ad"]))
     return rows.with_columns(_one_spelling("ad"), _one_spelling("show")).sort("time", pl.all())
 
@@ -118,6 +119,9 @@ def _amounts(sheet: Outcomes, cells: pl.Series | None) -> pl.Series | None:
             ending = rf"(?i)([0-9])\s*({unit.removesuffix('|000s?')})\.?[\s\p{{Sc}}]*$"
             factor = factor.set(cells.str.contains(ending).fill_null(False), size)
             cells = cells.str.replace(ending, "$1")
+        # Neither money nor people come in thousandths, so "90.000" is ninety thousand.
+        is_grouped = cells.str.contains(r"^\D*[1-9]\d{0,2}(\.\d{3})+\D*$") & (factor == 1)
+        cells = cells.str.replace_all(".", "", literal=True).zip_with(is_grouped, cells)
     numbers = sheet.as_numbers(cells) * factor
     if (numbers < 0).any():
         raise InputError(f"{sheet.name} has a number below zero in {cells.name!r}. Mend it.")
