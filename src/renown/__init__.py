@@ -8,6 +8,7 @@ from renown.errors import InputError, RenownError
 if TYPE_CHECKING:
     from renown.api import forecasting as forecast
     from renown.api import mining as mine
+    from renown.api.campaign import campaign
     from renown.api.evaluating import evaluate
     from renown.api.reading import read
     from renown.api.reporting import report
@@ -20,13 +21,14 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "InputError", "RenownError", "Workspace",
-    "evaluate", "forecast", "load_model", "mine", "read", "report", "sample", "score",
+    "campaign", "evaluate", "forecast", "load_model", "mine", "read", "report", "sample", "score",
     "score_files", "train", "train_distant",
 ]  # fmt: skip
 
 # Names load on first use, so that `renown --help` need not import Polars.
 _HOMES = {
     "Workspace": "api.workspace",
+    "campaign": "api.campaign",
     "evaluate": "api.evaluating",
     "forecast": "api.forecasting",
     "load_model": "models.loading",

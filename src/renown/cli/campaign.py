@@ -48,7 +48,7 @@ def campaign(
             minutes=minutes,
             model=settings.load(model or "accurate") if is_set else None,
             progress=progress,
-            **asdict(brands),
+            **brands.given(),
             **asdict(reading),
         )
     shared.show(result, output)

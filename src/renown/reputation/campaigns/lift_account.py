@@ -9,8 +9,8 @@ from renown.reputation.campaigns.grid import DAY, HOUR
 from renown.reputation.campaigns.lift import Lift
 from renown.reputation.campaigns.reactions import PICKED_BY, pick, reaction_table, shown_posts
 from renown.reputation.evidence import Evidence
+from renown.reputation.figures import plural, points
 from renown.reputation.periods import spoken
-from renown.reputation.summary import plural, points
 from renown.reputation.trend import THIN
 from renown.result import Analysis, Picture
 from renown.schema import IS_OPINION

@@ -7,7 +7,7 @@ import polars as pl
 from renown.reputation.campaigns.ranking import Ranking
 from renown.reputation.campaigns.reactions import REACTIONS, reaction_table, shown_posts
 from renown.reputation.campaigns.watched import minutes
-from renown.reputation.summary import plural, points
+from renown.reputation.figures import plural, points
 from renown.reputation.totals import interval
 from renown.result import Analysis, Picture
 from renown.schema import UTC_TIME
