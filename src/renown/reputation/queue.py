@@ -40,7 +40,7 @@ def complaint_queue(
 ) -> pl.DataFrame:
     """Return each brand's `most` pressing complaints, by theme; `rank` orders them across themes.
 
-    A brand's themes come in the order of their most pressing complaint.
+    A brand's themes come in the order of their most pressing complaint, and NO_THEME last.
     """
     inside = evidence.mentions.filter(period.holds()).drop_nulls("brand")
     latest = inside.filter(IS_OPINION).select(pl.col("created_at").max()).collect().item()
@@ -68,5 +68,7 @@ def complaint_queue(
         .collect(engine="streaming")
         .sort("priority", "key", descending=[True, False])
         .insert_column(2, pl.int_range(1, pl.len() + 1).over("brand").alias("rank"))
-        .sort(brand, pl.col("rank").min().over("brand", "theme"), "rank")
+        .sort(
+            brand, pl.col("theme") == NO_THEME, pl.col("rank").min().over("brand", "theme"), "rank"
+        )
     )

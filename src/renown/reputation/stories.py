@@ -1,6 +1,7 @@
 """Split the posts of a change into disjoint groups, each with a subject that marks the change."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,9 +10,11 @@ from renown.text.lists import word_list
 from renown.text.phrases import phrases, stems, vague_stems
 
 MOST_GROUPS = 4
-_LEAST_PART = 0.05
-_THEME_Z, _PHRASE_Z, _COMPANION_Z = 2.8, 3.8, 2.5
-_PHRASE_LIFT = 3.0
+_LEAST_PART, _LEAST_POSTS = 0.04, 3
+_THEME_Z, _PHRASE_Z, _TELLING_Z = 2.8, 3.8, 2.5
+_LIFT = 3.0
+_THEME_FAVOUR = 1.2
+"""A theme's name says more than a phrase, so it wins unless the phrase explains clearly more."""
 
 
 class Subjects:
@@ -21,14 +24,12 @@ class Subjects:
         raised = pl.DataFrame({"term": themes}).with_row_index("post").explode("term").drop_nulls()
         said = phrases(texts)
         theme_names = raised["term"].unique().sort()
-        common = said.group_by("term").len().filter(pl.col("len") >= 3)["term"].sort()
-        common = common.filter(
-            pl.Series([_names_something(term) for term in common], dtype=pl.Boolean)
-        )
+        common = said.group_by("term").len().filter(pl.col("len") >= _LEAST_POSTS)["term"]
+        common = _naming(common).sort()
         self.names: list[str] = [*theme_names, *common]
         self.themes = len(theme_names)
         pairs = pl.concat(
-            rows.join(names.to_frame().with_row_index("subject", first), on="term")
+            rows.join(names.to_frame().with_row_index("subject", first), on="term").drop("term")
             for rows, names, first in ((raised, theme_names, 0), (said, common, self.themes))
         ).sort("post")
         self._subjects = pairs["subject"].to_numpy()
@@ -42,11 +43,14 @@ class Subjects:
         return places, self._subjects[np.arange(len(places)) + offsets[places]]
 
 
-def _names_something(term: str) -> bool:
-    words = term.split()
-    return not set(words) & set(word_list("foreign_signs")) and not (
-        set(stems(words)) <= vague_stems()
-    )
+def _naming(terms: pl.Series) -> pl.Series:
+    """Keep the terms that hold a word for a subject, and no small word of another language."""
+    words = terms.str.split(" ")
+    distinct = words.explode().drop_nulls().unique().to_list()
+    vague = [w for w, stem in zip(distinct, stems(distinct), strict=True) if stem in vague_stems()]
+    is_vague = words.list.eval(pl.element().is_in(vague)).list.all()
+    is_foreign = words.list.eval(pl.element().is_in(word_list("foreign_signs"))).list.any()
+    return terms.filter(~is_vague & ~is_foreign)
 
 
 @dataclass(frozen=True)
@@ -58,15 +62,24 @@ class Group:
     theme: str | None
     """The standing theme that it is, or that most of its posts raise."""
     is_story: bool
+    clear: bool
     phrases: list[str]
     typical: np.ndarray
-    """The places of its posts, those that say most of what the others say first."""
+    """Its posts in the span that does more for the change, the most typical first."""
+
+
+class _Excess(NamedTuple):
+    """For each subject: its posts in focus, their excess as a z-score, and whether it is new."""
+
+    posts: np.ndarray
+    z: np.ndarray
+    is_new: np.ndarray
 
 
 class Comparison:
-    """The posts of two spans. `focus` is the span in which the cause's posts are expected.
+    """The posts of two spans. `focus` marks those of the span in which a cause would show.
 
-    `effects` is what each post adds to the change, where the change is positive.
+    `effects` is what each post adds to the change, counted in the change's direction.
     """
 
     def __init__(
@@ -74,7 +87,7 @@ class Comparison:
     ) -> None:
         self._post, numbers = subjects.of(posts)
         used, self._subject = np.unique(numbers, return_inverse=True)
-        self._all, self._used, self._is_theme = subjects, used, used < subjects.themes
+        self._names, self._used, self._is_theme = subjects.names, used, used < subjects.themes
         self._focus, self._effects = focus, effects
         self._sizes = max(int(focus.sum()), 1), max(int((~focus).sum()), 1)
 
@@ -84,82 +97,80 @@ class Comparison:
     def _holding(self, subjects: np.ndarray) -> np.ndarray:
         return np.bincount(self._post, subjects[self._subject], len(self._focus)) > 0
 
-    def _excess(self, among: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return each subject's posts in focus, and their excess as a ratio and as a z-score."""
+    def _excess(self, among: np.ndarray) -> _Excess:
+        """Test each subject's share in the two spans by the signed root of the likelihood ratio."""
         (n, m), a, b = self._sizes, self._sum(among & self._focus), self._sum(among & ~self._focus)
-        rate = (a + b) / (n + m)
-        expected = np.array([n * rate, m * rate, n * (1 - rate), m * (1 - rate)]).clip(1e-9)
-        seen = np.array([a, b, n - a, m - b])
-        deviance = 2 * (seen * np.log(seen.clip(1e-9) / expected)).sum(axis=0)
-        return a, (a / n) / ((b + 0.5) / m), np.sign(a / n - b / m) * np.sqrt(deviance.clip(0))
+        tested, z = a >= _LEAST_POSTS, np.zeros(len(a))
+        x, y = a[tested], b[tested]
+        seen, rate = np.array([x, y, n - x, m - y]), (x + y) / (n + m)
+        expected = np.array([n * rate, m * rate, n * (1 - rate), m * (1 - rate)])
+        deviance = 2 * (seen * np.log(seen.clip(1e-9) / expected.clip(1e-9))).sum(axis=0)
+        z[tested] = np.sign(x / n - y / m) * np.sqrt(deviance.clip(0))
+        return _Excess(a, z, (z >= _PHRASE_Z) & (a / n >= _LIFT * (b + 0.5) / m))
 
     def groups(self, by_share: bool) -> list[Group]:
         """Return groups in the order found: each is the subject that explains most of what is left.
 
-        With `by_share` a theme must have grown; otherwise it is enough that its mood has turned.
+        With `by_share` a clear theme must have grown; otherwise it may also have turned in mood.
+        Where clear subjects leave most unexplained, the themes that add most come after them.
         """
-        left = np.ones(len(self._focus), bool)
+        left, whole = np.ones(len(self._focus), bool), float(self._effects.sum())
         found: list[Group] = []
-        least = _LEAST_PART * max(float(self._effects.sum()), 0)
-        while len(self._used) and len(found) < MOST_GROUPS:
-            posts, lift, z = self._excess(left)
-            gain = self._sum(self._effects * left)
-            is_new = (z >= _PHRASE_Z) & (lift >= _PHRASE_LIFT) & (posts >= 3)
-            moved = z if by_share else gain / np.sqrt(self._sum(self._effects**2 * left) + 1e-18)
-            worth = gain * np.where(self._is_theme, moved >= _THEME_Z, is_new)
-            seed = int(np.argmax(worth * np.where(self._is_theme, 1.2, 1)))
-            if worth[seed] <= least:
+        while whole > 0 and len(self._used) and len(found) < MOST_GROUPS:
+            excess, effects = self._excess(left), self._effects * left
+            gain = self._sum(effects) * (self._sum(effects > 0) >= _LEAST_POSTS)
+            gain[gain < _LEAST_PART * whole] = 0
+            z = excess.z if by_share else gain / np.sqrt(self._sum(effects**2) + 1e-18)
+            worth = gain * np.where(self._is_theme, _THEME_FAVOUR * (z >= _THEME_Z), excess.is_new)
+            if not (clear := bool(worth.any())):
+                worth = gain * self._is_theme * (effects.sum() > whole / 2)
+            if not worth.any():
                 break
-            found.append(self._grown(seed, left, posts, lift, z))
+            found.append(self._grown(int(worth.argmax()), left, excess, clear))
             left = left & ~found[-1].members
         return found
 
-    def _grown(
-        self, seed: int, left: np.ndarray, posts: np.ndarray, lift: np.ndarray, z: np.ndarray
-    ) -> Group:
-        """Add to a seed the subjects that are as new, and mostly come with it."""
+    def _grown(self, seed: int, left: np.ndarray, excess: _Excess, clear: bool) -> Group:
+        """Add to a seed the subjects that are new, and mostly come with it."""
         chosen = np.arange(len(self._used)) == seed
+        if not self._is_theme[seed]:  # "gun" brings "gunman"
+            for other in np.flatnonzero(excess.is_new):
+                chosen[other] |= self._name(other).startswith(self._name(seed))
         members = self._holding(chosen) & left
-        is_new = (z >= _COMPANION_Z) & (lift >= _PHRASE_LIFT) & (posts >= 3)
         for _ in range(2):
-            chosen |= is_new & (z >= _PHRASE_Z) & (self._sum(members & self._focus) >= 0.5 * posts)
+            chosen |= excess.is_new & (self._sum(members & self._focus) >= 0.5 * excess.posts)
             members = self._holding(chosen) & left
-        within, _, own_z = self._excess(members)
-        size = int((members & self._focus).sum())
-        telling = (
-            ~self._is_theme
-            & (within >= max(2, 0.05 * size))
-            & (within >= 0.5 * posts)
-            & (own_z > 0)
-        )
-        strength = np.where(telling, own_z, 0)
-        main = int(np.argmax(within * self._is_theme))
-        is_themed = self._is_theme[seed] or (self._is_theme[main] and within[main] >= 0.5 * size)
-        score = np.bincount(self._post, (within * (telling | chosen))[self._subject], len(left))
-        places = np.flatnonzero(members & self._focus)
+        sides = members & self._focus, members & ~self._focus
+        side = max(sides, key=lambda side: float(self._effects[side].sum()))
+        posts, places = self._sum(side), np.flatnonzero(side)
+        is_own = (posts >= 0.5 * excess.posts) & (posts >= max(2, 0.05 * len(places)))
+        tells = chosen | (is_own & (excess.z >= _TELLING_Z))
+        theme = seed if self._is_theme[seed] else int(np.argmax(posts * self._is_theme))
+        is_themed = self._is_theme[theme] and (theme == seed or posts[theme] >= len(places) / 2)
+        score = np.bincount(self._post, (posts * (is_own | tells))[self._subject], len(left))
+        score = score / np.sqrt(np.bincount(self._post, minlength=len(left)) + 10)
         return Group(
             members,
-            self._name(seed if self._is_theme[seed] else main) if is_themed else None,
+            self._name(theme) if is_themed else None,
             not self._is_theme[seed],
-            self._distinct(strength, within),
+            clear,
+            self._distinct(excess.z * (tells & ~self._is_theme), posts),
             places[np.argsort(-score[places], kind="stable")],
         )
 
-    def _name(self, subject: int) -> str:
-        return self._all.names[self._used[subject]]
+    def _name(self, subject: int | np.integer) -> str:
+        return self._names[self._used[subject]]
 
     def _distinct(self, strength: np.ndarray, posts: np.ndarray, most: int = 5) -> list[str]:
-        """Return the strongest phrases that share no word; a word gives way to its usual pair."""
+        """Return the strongest phrases that share no stem; a word gives way to its usual pair."""
         ranked = [int(at) for at in np.argsort(-strength, kind="stable")[:30] if strength[at] > 0]
-        words = {at: self._name(at).split() for at in ranked}
+        words = {at: set(stems(self._name(at).split())) for at in ranked}
         kept: list[str] = []
         used: set[str] = set()
         for at in ranked:
-            pairs = (
-                p for p in ranked if set(words[at]) < set(words[p]) and posts[p] >= 0.6 * posts[at]
-            )
-            best = words[next(pairs, at)]
-            if not used & set(stems(best)):
-                kept.append(" ".join(best))
-                used.update(stems(best))
+            pairs = (p for p in ranked if words[at] < words[p] and posts[p] >= 0.6 * posts[at])
+            best = next(pairs, at)
+            if not used & words[best]:
+                kept.append(self._name(best))
+                used |= words[best]
         return kept[:most]

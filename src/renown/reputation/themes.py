@@ -147,13 +147,12 @@ def _sentences(rows: pl.DataFrame) -> list[str]:
             [f"{row['theme']}{detail.format(**row)}" for row in chosen.head(3).to_dicts()]
         )
 
-    def most(side: str, other: str) -> pl.DataFrame:
-        leaning = rows.filter(pl.col(side) >= 2, pl.col(side) > pl.col(other))
-        return leaning.sort(side, descending=True, maintain_order=True)
-
+    complaints, praise = pl.col("complaints"), pl.col("praise")
+    blamed = rows.filter(complaints >= 2, pl.col("negative") >= 0.25).sort(-complaints, "theme")
+    liked = rows.filter(praise >= 2, pl.col("net_low") > 0).sort(-praise, "theme")
     parts = {
-        "Complaints are most often about": named(most("complaints", "praise"), " ({complaints:,})"),
-        "It is praised for": named(most("praise", "complaints"), " ({praise:,})"),
+        "Complaints are most often about": named(blamed, " ({complaints:,})"),
+        "Praise outweighs complaints on": named(liked, " ({praise:,} to {complaints:,})"),
         "It does better than its rivals on": named(rows.filter(standing="better"), ""),
         "It does worse than its rivals on": named(rows.filter(standing="worse"), ""),
         "In the latest period, more people raise": named(

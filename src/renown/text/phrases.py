@@ -11,11 +11,13 @@ from renown.text.terms import MARK
 
 READ_CHARACTERS = 1000
 """How much of a sampled post is read for its phrases."""
+ANY_LINK = rf"{LINK}|(?:[a-z0-9-]+\.)+[a-z]{{2,3}}/\S*"
+"""A link, even one that has lost its "https://"."""
 
 
 def tokens(text: pl.Expr) -> pl.Expr:
     """Return a text's words, its punctuation and MARK. Links and handles become full stops."""
-    plain = text.str.replace_all(f"{LINK}|{HANDLE}", " . ").str.replace_all("’", "'")
+    plain = text.str.replace_all(f"{ANY_LINK}|{HANDLE}", " . ").str.replace_all("’", "'")
     return plain.str.extract_all(rf"\p{{L}}[\p{{L}}']*\p{{L}}\b|\w+|[.,!?;:{MARK}]")
 
 

@@ -46,13 +46,13 @@ def _pinned(theme: Theme, found: Mapping[str, Theme]) -> Theme:
 
 
 def _sample(opinions: pl.LazyFrame) -> pl.DataFrame:
-    """Return an equal number of each brand's opinions. Their keys decide, so new posts move few."""
+    """Return an equal number of each brand's opinions. A hash decides, so new posts move few."""
     counts = opinions.group_by("brand").len().collect(engine="streaming")
     quota = max(SAMPLE // max(counts.height, 1), _LEAST_SAMPLE)
     rates = {name: quota / count for name, count in counts.rows()}
     rate = pl.col("brand").replace_strict(rates, default=0, return_dtype=pl.Float64)
     return (
-        opinions.filter(pl.col("key").hash() / 2.0**64 < rate)
+        opinions.filter(pl.col("text").hash() / 2.0**64 < rate)
         .select(
             "brand", pl.col("text").str.head(READ_CHARACTERS), sided=1 - pl.col(chance("neutral"))
         )
