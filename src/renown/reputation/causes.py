@@ -21,7 +21,7 @@ from renown.reputation.explanation import (
 from renown.reputation.periods import Span
 from renown.reputation.stories import Comparison, Group, Subjects
 from renown.reputation.voices import SIDES, speaker
-from renown.schema import IS_ATTENTION, IS_OPINION, chance
+from renown.schema import IS_ATTENTION, IS_OPINION, Flag, chance
 from renown.text.patterns import bare
 from renown.text.phrases import ANY_LINK, READ_CHARACTERS
 
@@ -121,6 +121,7 @@ class _Reader:
         self._shown = posts.with_columns(speaker()).select(_SHOWN).rechunk()
         negative, positive = (posts[chance(side)].to_numpy() for side in SIDES)
         self._values = {"negative": negative, "net": positive - negative}
+        self._is_echo = posts["flag"].is_in([Flag.REPOST, Flag.COPY]).fill_null(False).to_numpy()
         self._reach = posts["reach"].to_numpy()
 
     def _effects(self, question: Question, draw: _Draw) -> np.ndarray:
@@ -162,7 +163,8 @@ class _Reader:
         faded = not draw.during[group.typical[0]]
         kind: Kind = "story" if group.is_story else "theme"
         name = ", ".join(phrases[:3]) if group.is_story else str(group.theme)
-        if np.unique_counts(self._sameness[places]).counts.max() > max(3, 0.6 * len(places)):
+        echoes = np.unique_counts(self._sameness[places[self._is_echo[places]]]).counts
+        if echoes.max(initial=0) > 0.6 * len(places):
             kind = "post"
         part = sign * float(toward[group.members].sum())
         count = round(draw.count * (group.members & draw.during).sum() / max(draw.during.sum(), 1))

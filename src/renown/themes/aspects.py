@@ -11,13 +11,14 @@ from renown.pipeline import marked
 from renown.schema import IS_ATTENTION, IS_OPINION, chance
 from renown.text.lists import word_list
 from renown.text.patterns import LINK
+from renown.text.terms import MARK
 from renown.themes.tagging import Tagger
 from renown.themes.theme import Theme
 
 ASPECT = pl.Struct({"theme": pl.String, "p_negative": pl.Float32, "p_positive": pl.Float32})
 FEW_MENTIONS = 5_000
 """Up to this many mentions, a slow model scores the clauses itself."""
-_JOB_ROWS = 25_000
+_JOB_ROWS, _FEW_BRANDS = 25_000, 10
 _CONTRAST = (
     r"(?i-u:\b(?:but|however|although|though|except|whereas|apart from|shame about|pity about)\b)"
 )
@@ -31,25 +32,28 @@ def theming(
     """Return what adds `aspects` and the main `theme` to a batch, in a run of `size` mentions."""
     tagger, judge = Tagger(themes, brands), _judge(model, size)
 
-    def tag(rows: pl.DataFrame) -> pl.DataFrame:
+    def aspects(rows: pl.DataFrame) -> pl.DataFrame:
         hits = tagger.find(rows["text"])
-        return rows[hits["at"]].with_columns(hits["theme"])
+        found = rows[hits["at"]].with_columns(hits["theme"])
+        if judge:
+            own = _clauses(found, tagger, brands, judge)
+            found = found.update(own, on=["post", "theme"], maintain_order="left")
+        return _gathered(found)
 
     def add(batch: pl.DataFrame) -> pl.DataFrame:
-        batch = batch.drop("aspects", "theme", strict=False)
-        places = batch.select(pl.int_range(pl.len(), dtype=pl.UInt32).alias("post"))
-        rows = batch.select(
-            places["post"], "text", "brand", "label", *_SIDES, counts=IS_OPINION
-        ).filter(batch.select(IS_ATTENTION & pl.col("label").is_not_null()).to_series())
-        found = pl.concat(on_all_cores(tag, list(rows.iter_slices(_JOB_ROWS)) or [rows]))
-        if judge:
-            clauses = _clauses(found, tagger, brands, judge)
-            found = found.join(
-                clauses, ["post", "theme"], "left", suffix="_own", maintain_order="left"
-            )
-            found = found.with_columns(pl.coalesce(f"{p}_own", p).alias(p) for p in _SIDES)
-        return batch.hstack(
-            places.join(_gathered(found), "post", "left", maintain_order="left").drop("post")
+        rows = (
+            batch.with_row_index("post")
+            .select("post", "text", "brand", "label", *_SIDES, counts=IS_OPINION)
+            .filter(batch.select(IS_ATTENTION & pl.col("label").is_not_null()).to_series())
+        )
+        if rows.height < _JOB_ROWS or (judge and not judge.thread_rows):
+            found = aspects(rows)
+        else:
+            jobs = 2 * -(-rows.height // (2 * _JOB_ROWS))
+            found = pl.concat(on_all_cores(aspects, rows.iter_slices(-(-rows.height // jobs))))
+        places = batch.with_row_index("post").select("post")
+        return batch.with_columns(
+            places.join(found, "post", "left", maintain_order="left").drop("post")
         )
 
     return add
@@ -73,7 +77,8 @@ def _clauses(
         found.with_columns(several=post == post.shift(-1))
         .filter("counts", post.is_first_distinct())
         .with_columns(turns=text.str.contains(_CONTRAST))
-        .filter(pl.col("turns") | (pl.col("several") & (is_torn | praises)))
+        .filter(pl.col("turns") | pl.col("several"))
+        .filter(pl.col("turns") | is_torn | praises)
     )
     cut = (
         text.str.replace_all(LINK, " ")
@@ -91,7 +96,7 @@ def _clauses(
     hits = tagger.find(clauses["text"])
     themed = hits["at"].unique(maintain_order=True)
     chosen = clauses[themed]
-    own = model.describe(marked(chosen, brands) if model.reads_brand else chosen["text"])
+    own = model.describe(_marked(chosen, brands) if model.reads_brand else chosen["text"])
     # A clause that judges nothing takes its post's side, unless the post holds a contrast.
     lent = own[chance("neutral")] * ~chosen["turns"]
     scores = chosen.select("post", *(own[p] + lent * chosen[p] for p in _SIDES), at=themed)
@@ -99,6 +104,23 @@ def _clauses(
         hits.join(scores, "at", maintain_order="left")
         .group_by("post", "theme")
         .agg(pl.col(_SIDES).mean().round(6))
+    )
+
+
+def _marked(clauses: pl.DataFrame, brands: Mapping[str, Brand]) -> pl.Series:
+    """Mark each clause's brand. Many brands' spellings take long to compile, so names must do."""
+    if len(brands) <= _FEW_BRANDS:
+        return marked(clauses, brands)
+    text, typed = pl.col("text"), pl.col("typed")
+    named = text.str.extract_many(list(brands), ascii_case_insensitive=True).list.first()
+    return (
+        clauses.with_columns(typed=named)
+        .select(
+            pl.when(typed.str.to_lowercase() == pl.col("brand").str.to_lowercase())
+            .then(text.str.split(typed).list.join(MARK))
+            .otherwise(f"{MARK}: " + text)
+        )
+        .to_series()
     )
 
 

@@ -72,6 +72,11 @@ class Tagger:
         groups = groupby(sorted(self.themes, key=lambda t: (_is_word(t), t)), _is_word)
         found = [_EDGE * is_word + _alternatives(list(terms)) for is_word, terms in groups]
         self._pattern = "|".join([_SKIPPED, *found])
+        self._raising = pl.DataFrame(
+            [(term, name) for term, name in self.themes.items() if name],
+            {"term": pl.String, "theme": pl.String},
+            orient="row",
+        )
 
     def _add(self, entries: Iterable[tuple[str, str | None]]) -> None:
         for term, name in entries:
@@ -80,18 +85,17 @@ class Tagger:
 
     def find(self, texts: pl.Series) -> pl.DataFrame:
         """Return `at`, the place of a text, and each `theme` that it raises, in their order."""
-        terms = pl.lit(texts).str.to_lowercase().str.extract_all(self._pattern)
-        term = pl.col("term").str.replace_many({"-": " ", "’": "'"})
+        terms, term = texts.str.to_lowercase().str.extract_all(self._pattern), pl.col("term")
         return (
-            pl.select(term=terms)
+            pl.LazyFrame({"term": terms})
             .with_row_index("at")
             .explode("term")
-            .drop_nulls()
-            .select(
-                "at", theme=term.replace_strict(self.themes, default=None, return_dtype=pl.String)
-            )
-            .drop_nulls()
+            .filter(~term.str.starts_with("@"))
+            .with_columns(term.str.replace_many({"-": " ", "’": "'"}))
+            .join(self._raising.lazy(), on="term", maintain_order="left")
+            .select("at", "theme")
             .unique(maintain_order=True)
+            .collect(engine="in-memory")
         )
 
 
