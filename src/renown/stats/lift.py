@@ -110,13 +110,6 @@ def controlled(
     )
 
 
-def true_change(
-    seen: np.ndarray, shown: float, spread: float, rng: np.random.Generator
-) -> np.ndarray:
-    """Divide draws of a change in net sentiment by the part of a true change that a model shows."""
-    return np.clip(seen / (shown * np.exp(rng.normal(0, spread / shown, seen.shape))), -2, 2)
-
-
 def lasting(z: np.ndarray) -> int:
     """Return for how many periods the z-scores stay raised: where the sum of z - k peaks.
 

@@ -8,10 +8,15 @@ from renown.reputation.campaigns.grid import Counted, Grid, counted
 from renown.reputation.model_error import ModelError
 from renown.reputation.trend import THIN
 from renown.stats.intervals import Interval, columns
-from renown.stats.lift import Series, controlled, forecast, interval_of, true_change
+from renown.stats.lift import Series, controlled, forecast, interval_of
 
 OWN_PAST, RIVALS = "own past", "own past and rivals"
 _LEAST_RIVAL_RATE = 3
+
+
+def net_change(seen: np.ndarray, error: ModelError) -> Interval:
+    """Return the true change in net sentiment behind draws of the one that the model shows."""
+    return error.true_size(interval_of(seen), np.array(-2), np.array(2))
 
 
 class Fit:
@@ -66,10 +71,7 @@ class Fit:
             *columns("volume_lift", interval_of(ratio)),
             pl.lit(opinions, pl.Int64).alias("opinions"),
             pl.lit(round(net / opinions, 6) if opinions else None, pl.Float64).alias("net"),
-            *columns(
-                "net_lift",
-                interval_of(true_change(seen, error.shown, error.shown_spread, self.rng)),
-            ),
+            *columns("net_lift", net_change(seen, error)),
         )
 
     def by_period(self) -> pl.DataFrame:

@@ -9,19 +9,16 @@ import polars as pl
 
 from renown.errors import InputError
 from renown.reputation.campaigns.reactions import pick
-from renown.reputation.campaigns.response import NET, OPINIONS, POSITIVE, VOLUME, Response, Stream
+from renown.reputation.campaigns.response import VOLUME, Response, Stream
+from renown.reputation.campaigns.scores import figures_of, ranked
 from renown.reputation.campaigns.streams import posts_by_subject, subjects_of, while_on_air
 from renown.reputation.campaigns.watched import Watched, busy_stretches, coverage_of, minutes
 from renown.reputation.evidence import Evidence
 from renown.reputation.model_error import ModelError
 from renown.reputation.trend import THIN
-from renown.stats.lift import interval_of, true_change
 
 _TOO_CLOSE = timedelta(minutes=2)
 _LENGTHS = (30, 60, 120, 240)
-_COUNTS = ("added", "added_positive")
-_MEASURES = (*_COUNTS, "net", "net_lift", "cost_per_positive", "per_million")
-_ENDS = ("", "_low", "_high")
 
 
 @dataclass(frozen=True)
@@ -76,54 +73,6 @@ def _goes_on(short: list[Response], long: list[Response]) -> bool:
     was, now = (np.median(sum(r.added[:, VOLUME] for r in own)) for own in (short, long))
     usual = np.sum([r.usual[:, VOLUME] for r in long], axis=0)
     return bool(now - was > max(0.05 * was, 1.5 * np.sqrt(usual.var() + abs(usual.mean())) + 5))
-
-
-@np.errstate(all="ignore")
-def _figures(parts: list[Response], rows: pl.DataFrame, error: ModelError) -> dict[str, Any]:
-    """Return the figures of some airings taken together; a ratio needs a clear divisor."""
-    added = np.sum([part.added for part in parts], axis=0, dtype=float)
-    usual = np.sum([part.usual for part in parts], axis=0, dtype=float)
-    cost, audience = (
-        None if rows[name].has_nulls() else float(rows[name].sum()) for name in ("cost", "audience")
-    )
-    low, draws = interval_of(added).low, {"added": added[:, VOLUME]}
-    opinions = sum(part.during["opinions"].sum() for part in parts)
-    draws["added_positive"] = added[:, POSITIVE]
-    if low[OPINIONS] > 0 and opinions >= THIN:
-        draws["net"] = np.clip(added[:, NET] / added[:, OPINIONS], -1, 1)
-    earlier = sum(part.before["opinions"].sum() for part in parts if part.before is not None)
-    if min(opinions, earlier) >= THIN:
-        now, then = (sums[:, NET] / sums[:, OPINIONS] for sums in (added + usual, usual))
-        rng = np.random.default_rng(0)
-        draws["net_lift"] = true_change(now - then, error.shown, error.shown_spread, rng)
-    if cost is not None and low[POSITIVE] > 0:
-        draws["cost_per_positive"] = cost / added[:, POSITIVE].clip(1e-3)
-    if audience:
-        draws["per_million"] = added[:, VOLUME] / audience * 1e6
-    figures = {
-        name + end: round(float(value), 0 if name in _COUNTS else 4)
-        for name, values in draws.items()
-        for end, value in zip(_ENDS, interval_of(values), strict=True)
-    }
-    return figures | {
-        "posts": sum(part.during.height for part in parts),
-        "usual": round(max(np.median(usual[:, VOLUME]), 0)),
-        "cost": cost,
-        "audience": audience,
-    }
-
-
-def _table(names: pl.DataFrame, figures: list[dict[str, Any]]) -> pl.DataFrame:
-    """Put figures beside their names, with most added posts first, and rank them three ways."""
-    numbers = [name + end for name in _MEASURES for end in _ENDS]
-    kinds = dict.fromkeys([*numbers, "posts", "usual", "cost", "audience"], pl.Float64)
-    table = names.hstack(pl.DataFrame(figures, kinds))
-    return table.with_columns(
-        pl.col("^added.*$", "posts", "usual", "audience").round().cast(pl.Int64),
-        rank=pl.col("added").rank("min", descending=True),
-        net_rank=pl.col("net").rank("min", descending=True),
-        cost_rank=pl.col("cost_per_positive").rank("min"),
-    ).sort("rank", nulls_last=True, maintain_order=True)
 
 
 def _notes(rows: pl.DataFrame, responses: list[Response]) -> list[str | None]:
@@ -189,11 +138,11 @@ def rank_airings(
 
     def figures(own: pl.DataFrame) -> dict[str, Any]:
         parts = [responses[group] for group in own["group"]]
-        return _figures(parts, own, error) if parts[0].watched else {}
+        return figures_of(parts, own, error) if parts[0].watched else {}
 
     def summed(*by: str) -> pl.DataFrame:
         names = seen.group_by(by, maintain_order=True).agg(pl.col("airings").sum())
-        return _table(names, list(map(figures, seen.partition_by(by))))
+        return ranked(names, list(map(figures, seen.partition_by(by))))
 
     names = rows.select("group", "subject", "ad", "brand", "show", "time", "airings")
     names = names.with_columns(pl.Series("note", _notes(rows, responses), pl.String))
@@ -202,7 +151,7 @@ def rank_airings(
         pick(_opinions(r.during), None if r.before is None else _opinions(r.before), at, sample, 3)
         for at, r in enumerate(responses)
     )
-    table = _table(names, list(map(figures, rows.iter_slices(1))))
+    table = ranked(names, list(map(figures, rows.iter_slices(1))))
     return Ranking(table, summed("ad", "brand"), summed("show"), length, picked, streams, unscored)
 
 
