@@ -214,6 +214,17 @@ def test_close_thin_and_unwatched_airings_are_said_to_be_so(rng):
     assert rows["E"]["added"] is None and "no posts" in rows["E"]["note"]
 
 
+def test_a_workspace_ranks_airings_as_files_do(root):
+    posts, airings = root / "examples/airing_posts.csv", root / "examples/airings.csv"
+    workspace = renown.Workspace.create("space", ["Lumo", "Kestrel Air"], model="lexicon")
+    workspace.add(posts)
+
+    stored = renown.campaign(workspace, airings=airings)
+
+    from_files = renown.campaign(posts, airings=airings, model="lexicon")
+    assert_frame_equal(stored.tables["Airings"], from_files.tables["Airings"])
+
+
 def test_rules_that_pick_the_same_posts_cannot_be_told_apart(rng):
     parts = [steady(rng, "Lumo", 0, 1), burst(rng, "Lumo otter song", 0.8, 100)]
     airings = sheet(("A", "otter", 0.8), ("B", "song, tune", 0.8), names=("ad", "keywords", "time"))

@@ -90,7 +90,12 @@ def plot(picture: Picture) -> Spec:
         if picture.marks:
             is_brief = np.ptp(rows["x"].to_numpy()) < 3 * 86_400_000
             labels = "%H:%M" if is_brief else "%-d %b"
-            encoding["x"]["axis"] = {"grid": False, "tickCount": 8, "format": labels}
+            encoding["x"]["axis"] = {
+                "grid": False,
+                "tickCount": 8,
+                "format": labels,
+                "labelSeparation": 12,
+            }
     if picture.marks and (rows["y"] >= 0).all():
         encoding["y"]["scale"] = {"zero": True}
     colour: Spec = {"datum": "seen", "type": "nominal"} if picture.band else {"value": PALETTE[0]}

@@ -70,9 +70,8 @@ def _sentences(lift: Lift, reaction: dict[str, Any]) -> list[str]:
         if measure in lift.lasted:
             time, goes_on = lift.lasted[measure]
             change = "The change" if "no clear" not in said[at] else f"An early change in {name}"
-            lasted = "had not faded after" if goes_on else "lasted about"
-            or_less = " or less" * (time == lift.step and not goes_on)
-            said[at] += f" {change} {lasted} {_length(time)}{or_less}."
+            lasted = "lasted at most" if time == lift.step else "lasted about"
+            said[at] += f" {change} {'had not faded after' if goes_on else lasted} {_length(time)}."
     longest = max((time for time, _ in lift.lasted.values()), default=None)
     if longest and not (end - start) / 3 <= longest <= end - start + lift.step:
         said.append(f"To measure just that time, end at {start + longest:%Y-%m-%dT%H:%M}.")

@@ -69,7 +69,7 @@ def posts_by_subject(
     A post that names several brands brings its sentiment toward the advertiser.
     """
     owners = airings.select("subject", owner="brand").unique()
-    ruled = owners.filter(pl.col("subject").ne_missing(pl.col("owner")))
+    is_ruled = pl.col("subject").ne_missing(pl.col("owner"))
     is_unscored = pl.col("flag").eq_missing(Flag.NO_BRAND)
     near = evidence.mentions.filter(needed_span(airings).holds(), IS_ATTENTION | is_unscored)
     positive, negative = (pl.col(p).fill_null(0) * IS_OPINION for p in ("p_positive", "p_negative"))
@@ -79,26 +79,31 @@ def posts_by_subject(
         IS_OPINION.alias("opinions"),
         positive.alias("positive"),
         (positive - negative).alias("net"),
-        is_unscored.alias("unscored"),
     ]
-    plain = near.filter(pl.col("brand").is_in(owners["owner"].drop_nulls().implode()))
-    parts = [plain.select(*kept, subject="brand").collect(engine="streaming")]
-    if ruled.height:
-        matcher = Matcher([subjects[name] for name in ruled["subject"]])
-        for batch in near.drop_nulls("text").collect_batches(chunk_size=50_000):
-            found = matcher.find(batch["text"])
-            parts.append(batch[found["at"]].select(*kept, subject=found["brand"]))
-    brand = pl.col("brand")
-    posts = (
+    order, brand = ["minute", "lot"], pl.col("brand")
+    plain = near.filter(brand.is_in(owners.filter(~is_ruled)["subject"].implode()))
+    posts = plain.select(kept).collect(engine="streaming").sort("brand", *order)
+    names = posts["brand"]
+    streams = {
+        name: posts[names.search_sorted(name, "left") : names.search_sorted(name, "right")]
+        for name in owners.filter(~is_ruled)["subject"]
+    }
+    if not (ruled := owners.filter(is_ruled)).height:
+        return streams, 0
+    matcher = Matcher([subjects[name] for name in ruled["subject"]])
+    parts = [near.select(*kept, subject="brand", unscored=is_unscored).head(0).collect()]
+    for batch in near.drop_nulls("text").collect_batches(chunk_size=50_000):
+        found = matcher.find(batch["text"])
+        parts.append(batch[found["at"]].select(*kept, subject=found["brand"], unscored=is_unscored))
+    met = (
         pl.concat(parts)
-        .join(owners, on="subject")
+        .join(ruled, on="subject")
         .sort(brand.ne_missing(pl.col("owner")), brand.ne_missing(pl.col("subject")), brand)
         .unique(["subject", "row"], keep="first")
-        .sort("minute", "lot", "net")
+        .sort(order)
     )
-    unscored = posts.filter("unscored")["row"].n_unique()
-    posts = posts.filter(~pl.col("unscored"))
-    return {name: posts.filter(subject=name) for name in owners["subject"]}, unscored
+    streams |= {name: met.filter(subject=name, unscored=False) for name in ruled["subject"]}
+    return streams, met.filter("unscored")["row"].n_unique()
 
 
 def while_on_air(posts: pl.DataFrame, airings: pl.DataFrame, length: float) -> pl.Series:
