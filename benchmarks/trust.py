@@ -18,7 +18,7 @@ from renown.trust.accounts import BEHAVIOUR, SUSPECT, scored
 _BRAND = "Megabus"
 _LEAN = pl.col("p_positive") - pl.col("p_negative")
 _STAGES = """
-import resource, sys, time, pathlib, polars as pl
+import re, sys, time, pathlib, polars as pl
 from renown.brands.brand import Brand
 from renown.spill import Spill
 from renown.trust.repeats import settle_repeats
@@ -28,7 +28,7 @@ posts = Spill(map(pl.read_parquet, sorted(folder.glob("*.parquet"))), folder)
 def stage(work):
     wall, cpu = time.perf_counter(), time.process_time()
     result = work()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
     print(time.perf_counter() - wall, time.process_time() - cpu, peak)
     return result
 mentions = stage(lambda: Spill(settle_repeats(posts), folder))
@@ -136,7 +136,7 @@ def accounts(data: Path, half: int) -> None:
 
 
 def timings(data: Path, millions: list[float]) -> None:
-    """Time the two stages in a fresh process, on distinct texts and with half of them alike."""
+    """Time the two stages in a fresh process (on Linux), on distinct texts and with half of them alike."""
     texts, rows = speed.distinct_texts(data), []
     scores = renown.score(texts, model="fast").drop("flag")
     for size in (int(1e6 * count) for count in millions):

@@ -11,6 +11,7 @@ POSTS, ACCOUNTS = 10, 5
 """The least that make a group."""
 _DRIP_POSTS = 15
 _SIDE = 15
+_AROUND = r"^https?://(?:www\.)? ?|[?&]utm_.*"
 _PLATFORM_LINK = r"^pic\.twitter|(?:twitter|x)\.com/.*/stat"
 
 
@@ -27,15 +28,16 @@ def _packed(hours: int) -> pl.Expr:
 
 def _linked(posts: pl.DataFrame) -> pl.Series:
     """Return a key for posts that push one address, for one side, at once or in like words."""
-    address = pl.col("text").str.extract(f"(?i){ADDRESS}", 0).str.strip_chars_end(".,!?)/")
-    address = address.str.replace(r"(?i)^https?://(?:www\.)? ?|$", "")
-    address = address.str.replace(r"[?&]utm_.*", "")
-    key = pl.when("compared", address.str.contains(r"\w/\w"), ~address.str.contains(_PLATFORM_LINK))
-    keys = posts.lazy().select(key=key.then(address.hash() ^ pl.col("brand").hash())).collect()
+    address = posts.select(pl.when("has_link", "compared").then("plain")).to_series()
+    address = (
+        address.str.extract(ADDRESS, 0).str.replace_all(_AROUND, "").str.strip_chars_end(".,!?)/")
+    )
+    is_page = address.str.contains(r"\w/\w") & ~address.str.contains(_PLATFORM_LINK)
+    keys = (address.hash() ^ posts["brand"].hash()).set(~is_page.fill_null(False), None)
     time, label = pl.col("created_at"), pl.col("label")
     at_once = time.quantile(0.9, "lower") - time.quantile(0.1, "higher") <= pl.duration(hours=1)
     pushed = (
-        posts.with_columns(keys["key"])
+        posts.with_columns(key=keys)
         .drop_nulls("key")
         .filter(pl.len().over("key") >= POSTS)
         .with_columns(personal=_personal())
@@ -48,7 +50,7 @@ def _linked(posts: pl.DataFrame) -> pl.Series:
         )
         .filter("is_pushed")
     )
-    return keys["key"].set(~keys["key"].is_in(pushed["key"].implode()).fill_null(False), None)
+    return keys.set(~keys.is_in(pushed["key"].implode()).fill_null(False), None)
 
 
 def _joined(keys: list[pl.Series]) -> np.ndarray:

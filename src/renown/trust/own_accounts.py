@@ -9,7 +9,7 @@ from renown.brands.brand import Brand
 from renown.text.terms import MARK, fold, mark_named
 
 _AROUND_A_NAME = r"^(?:ask_?|u/)|(?:\.bsky\.social|\.com|@.+)$|[ .'’&-]"
-_CLUE = 3
+_CLUE = r"[^\W_]{1,6}"
 
 
 def handle(author: pl.Expr) -> pl.Expr:
@@ -27,17 +27,23 @@ class OwnAccounts:
 
     def __init__(self, brands: Mapping[str, Brand]) -> None:
         self._brands = brands
-        names = [name for brand in brands.values() for name in (*brand.terms, *brand.accounts)]
-        spellings = [spelling for name in names for spelling in (name.lower(), fold(name))]
-        starts = (re.search(rf"[^\W_]{{1,{_CLUE}}}", name) for name in spellings)
-        self._clues = sorted({start[0] for start in starts if start})
+        clues = {
+            (brand.name, start[0])
+            for brand in brands.values()
+            for name in (*brand.terms, *brand.accounts)
+            for spelling in (name.lower(), fold(name))
+            if (start := re.search(_CLUE, spelling))
+        }
+        self._clues = pl.DataFrame(
+            list(clues), {"brand": pl.String, "clue": pl.String}, orient="row"
+        )
 
     def holds(self, authors: pl.Series, brands: pl.Series) -> pl.Series:
         """Tell whether each author is an account of the brand beside it."""
         author, own = pl.col("author"), pl.repeat(False, len(authors), eager=True)
         rows = pl.DataFrame({"author": authors, "brand": brands}).with_row_index().drop_nulls()
-        rows = rows.filter(author.str.to_lowercase().str.contains_any(self._clues))
-        rows = rows.with_columns(handle(author))
+        rows = rows.with_columns(handle(author)).join(self._clues, on="brand")
+        rows = rows.filter(author.str.contains(pl.col("clue"), literal=True)).unique("index")
         rows = rows.with_columns(bare="@" + author.str.replace_all(_AROUND_A_NAME, ""))
         for (name,), part in rows.partition_by("brand", as_dict=True).items():
             brand = self._brands[name]
