@@ -136,7 +136,7 @@ def accounts(data: Path, half: int) -> None:
 
 
 def timings(data: Path, millions: list[float]) -> None:
-    """Time the two stages in a fresh process (on Linux), on distinct texts and with half of them alike."""
+    """Time both stages in a fresh process (on Linux), on distinct texts and with half alike."""
     texts, rows = speed.distinct_texts(data), []
     scores = renown.score(texts, model="fast").drop("flag")
     for size in (int(1e6 * count) for count in millions):

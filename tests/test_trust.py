@@ -171,6 +171,14 @@ def test_a_link_is_coordinated_only_when_pushed_at_once():
     assert flags(rows(texts, "foe{}", -0.9, minutes=45)) == {None: 30}
 
 
+def test_a_link_that_drowns_out_other_talk_is_pushed_but_not_in_a_wider_outcry():
+    linked = rows(own_words(90, 3, " https://example.com/story"), "foe{}", -0.9, 15, day=9)
+    outcry = rows(own_words(400, 4), "angry{}", -0.9, 3, day=9)
+
+    assert flags(linked) == {"coordinated": 90}
+    assert flags(linked + outcry) == {None: 490}
+
+
 def test_a_crisis_stays_whole_and_its_headline_is_no_campaign():
     headline = "Lumo outage locks thousands of customers out of their accounts"
     shares = [f"{headline} {WORDS[n % 9]} https://example.com/news/1" for n in range(300)]

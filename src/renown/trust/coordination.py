@@ -11,7 +11,8 @@ POSTS, ACCOUNTS = 10, 5
 """The least that make a group."""
 _DRIP_POSTS = 15
 _SIDE = 15
-_AROUND = r"^https?://(?:www\.)? ?|[?&]utm_.*"
+_LOUD_POSTS, _LOUD_PART = 40, 0.3
+_AROUND = r"^https?://(?:www\.)? ?|[?&](?:utm_|ref=|src=|fbclid=).*"
 _PLATFORM_LINK = r"^pic\.twitter|(?:twitter|x)\.com/.*/stat"
 
 
@@ -27,26 +28,32 @@ def _packed(hours: int) -> pl.Expr:
 
 
 def _linked(posts: pl.DataFrame) -> pl.Series:
-    """Return a key for posts that push one address, for one side, at once or in like words."""
+    """Return a key for posts that push one address for one side, and are not its headline."""
     address = posts.select(pl.when("has_link", "compared").then("plain")).to_series()
     address = (
         address.str.extract(ADDRESS, 0).str.replace_all(_AROUND, "").str.strip_chars_end(".,!?)/")
     )
     is_page = address.str.contains(r"\w/\w") & ~address.str.contains(_PLATFORM_LINK)
     keys = (address.hash() ^ posts["brand"].hash()).set(~is_page.fill_null(False), None)
-    time, label = pl.col("created_at"), pl.col("label")
+    time, key = pl.col("created_at"), pl.col("key")
     at_once = time.quantile(0.9, "lower") - time.quantile(0.1, "higher") <= pl.duration(hours=1)
+    day = [time.dt.date(), pl.col("brand")]
+    is_opinion = (pl.col("personal").mean() >= 0.5) | (pl.col("borrowed").mean() < 0.5)
+    # In a real crisis most people post no link, or different ones.
+    drowns_out = (pl.len() >= _LOUD_POSTS) & (pl.col("part_of_day").mean() >= _LOUD_PART)
     pushed = (
         posts.with_columns(key=keys)
-        .drop_nulls("key")
-        .filter(pl.len().over("key") >= POSTS)
+        .with_columns(shared=key.is_not_null() & (pl.len().over(key) >= POSTS))
+        .with_columns(part_of_day=pl.col("shared").mean().over(day))
+        .filter("shared")
         .with_columns(personal=_personal())
-        .group_by("key")
+        .group_by(key)
         .agg(
             is_pushed=(pl.col("account").n_unique() >= POSTS)
-            & (pl.col("personal").mean() >= 0.5)
-            & (pl.max_horizontal((label == s).mean() for s in ("negative", "positive")) >= 0.7)
-            & (at_once | (_packed(24) & (pl.col("borrowed").mean() >= 0.75)))
+            & is_opinion
+            & (pl.col("lean").mean().abs() >= 2 * _SIDE)
+            & _packed(24)
+            & (at_once | (pl.col("borrowed").mean() >= 0.75) | drowns_out)
         )
         .filter("is_pushed")
     )
@@ -85,7 +92,7 @@ def _verdicts(posts: pl.DataFrame) -> pl.DataFrame:
     )
     is_varied = pl.col("variety") > 0.3
     is_news = (pl.col("personal") < 0.5) & ~(is_varied & ((pl.col("has_link") < 0.5) | (lean > 50)))
-    is_scripted = ~is_news & (pl.col("packed") | (size >= _DRIP_POSTS))
+    is_scripted = (~is_news | pl.col("by_link")) & (pl.col("packed") | (size >= _DRIP_POSTS))
     is_scripted &= (pl.col("natural") > 0) | pl.col("brief")
     has_background = pl.col("others") >= POSTS  # or else there is nothing to stand out from
     is_few = accounts.is_between(1, ACCOUNTS - 1)
