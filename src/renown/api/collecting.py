@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -12,7 +13,7 @@ from renown.brands.matching import Matcher
 from renown.errors import InputError, RenownError
 from renown.notes import log
 from renown.sources.live.kinds import AnySource
-from renown.store import collected
+from renown.store import collected, health
 from renown.store.database import Database
 
 _TICK_SECONDS, _ALERT_SECONDS = 1.0, 60.0
@@ -90,6 +91,7 @@ def follow(
         try:
             with Database(path) as db:
                 collected.follow(db, name, [brand.name for brand in brands])
+                health.record(db, name, "running")
                 context = _Context(db, name, source.kind, brands, once, halt)
                 for update in source.updates(context):
                     added += collected.apply(db, name, update)
@@ -101,6 +103,8 @@ def follow(
                 else f"An unexpected {type(error).__name__}."
             )
             log.error("%s failed: %s", name, failures[name])
+        with suppress(RenownError), Database(path) as db:  # the database may be what failed
+            health.record(db, name, "failed" if name in failures else "stopped", failures.get(name))
         log.info("%s: %s new posts", name, f"{added:,}")
 
     threads = [
@@ -109,13 +113,17 @@ def follow(
     log.info("Collecting from %s", ", ".join(_named(sources)))
     for thread in threads:
         thread.start()
-    due = time.monotonic() + _ALERT_SECONDS
+    due, beat = time.monotonic() + _ALERT_SECONDS, time.monotonic()
     try:
         while (
             running := [thread for thread in threads if thread.is_alive()]
         ) and not stop.is_set():
             running[0].join(_TICK_SECONDS)
             score()
+            if time.monotonic() > beat + health.BEAT_SECONDS:
+                beat = time.monotonic()
+                with Database(path) as db:
+                    health.beat(db, list(_named(sources)))
             if (began := time.monotonic()) > due:
                 alert()
                 due = began + max(_ALERT_SECONDS, 5 * (time.monotonic() - began))

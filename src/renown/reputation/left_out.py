@@ -153,6 +153,15 @@ def _by_reason(
     return counted, pl.concat([parts, whole])
 
 
+def by_reason(evidence: Evidence, period: Span) -> pl.DataFrame:
+    """Return `LeftOut.reasons` alone, which needs no text."""
+    inside = period.holds() & pl.col("brand").is_not_null()
+    names = pl.DataFrame({"brand": list(evidence.brands)}, {"brand": pl.String})
+    mentions, cells = evidence.mentions.filter(inside), evidence.cells.filter(inside)
+    counted, reasons = _by_reason(mentions, cells, names)
+    return _effects(reasons, counted)
+
+
 def left_out(evidence: Evidence, period: Span) -> LeftOut:
     """Work out what screening left out of a period's figures."""
     inside = period.holds() & pl.col("brand").is_not_null()

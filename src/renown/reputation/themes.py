@@ -54,18 +54,20 @@ def aspects_of(mentions: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def theme_findings(
-    evidence: Evidence, period: Span, spans: tuple[Span, Span] | None, timezone: str = "UTC"
-) -> ThemeFindings:
-    """Work out the themes of a period. `spans` are the latest span and the one before, if any."""
-    opinions = evidence.mentions.filter(IS_OPINION).drop_nulls("brand")
-    inside = opinions.filter(period.holds())
-    sums = totals(as_cells(aspects_of(inside)), *_KEYS).sort(_KEYS)
-    sizes = inside.group_by("brand").len("opinions").collect(engine="streaming")
+def theme_table(
+    evidence: Evidence,
+    opinions: pl.LazyFrame,
+    aspects: pl.LazyFrame,
+    period: Span,
+    spans: tuple[Span, Span] | None,
+) -> pl.DataFrame:
+    """Return `ThemeFindings.table`, from the cells of opinions and those of their aspects."""
+    sums = totals(aspects.filter(period.holds()), *_KEYS).sort(_KEYS)
+    sizes = opinions.filter(period.holds()).group_by("brand").agg(opinions=pl.sum("posts"))
     counts = {"posts": "posts", "complaints": _NEGATIVE, "praise": _POSITIVE}
     own = measured(sums)
-    table = (
-        sums.join(sizes, on="brand", maintain_order="left")
+    return (
+        sums.join(sizes.collect(engine="streaming"), on="brand", maintain_order="left")
         .select(
             *_KEYS,
             *(
@@ -76,20 +78,31 @@ def theme_findings(
         )
         .hstack(own.select("negative", "positive", "^net.*$"))
         .hstack(_against_rivals(sums, own))
-        .join(_movement(opinions, spans), on=_KEYS, how="left")
+        .join(_movement(opinions, aspects, spans), on=_KEYS, how="left")
         .with_columns(pl.col("rising").fill_null(False))
         .sort(pl.col("brand").cast(pl.Enum(list(evidence.brands))), -pl.col("posts"), "theme")
     )
+
+
+def theme_sentences(table: pl.DataFrame) -> dict[str, list[str]]:
+    """Return what the table comes to, for each brand."""
+    parts = table.partition_by("brand", as_dict=True)
+    return {str(name): _sentences(rows) for (name,), rows in parts.items()}
+
+
+def theme_findings(
+    evidence: Evidence, period: Span, spans: tuple[Span, Span] | None, timezone: str = "UTC"
+) -> ThemeFindings:
+    """Work out the themes of a period. `spans` are the latest span and the one before, if any."""
+    opinions = evidence.mentions.filter(IS_OPINION).drop_nulls("brand")
+    table = theme_table(evidence, as_cells(opinions), as_cells(aspects_of(opinions)), period, spans)
     main = table.group_by("brand").head(_EXAMPLE_THEMES).vstack(table.filter("rising"))
-    shown = aspects_of(inside).join(main.select(_KEYS).lazy(), on=_KEYS, how="semi")
-    posts = clearest(shown, _KEYS, _EXAMPLES)
+    shown = aspects_of(opinions.filter(period.holds()))
+    posts = clearest(shown.join(main.select(_KEYS).lazy(), on=_KEYS, how="semi"), _KEYS, _EXAMPLES)
     return ThemeFindings(
         table,
         posts.with_columns(pl.col("created_at").dt.convert_time_zone(timezone)),
-        {
-            str(name): _sentences(rows)
-            for (name,), rows in table.partition_by("brand", as_dict=True).items()
-        },
+        theme_sentences(table),
     )
 
 
@@ -110,20 +123,22 @@ def _against_rivals(sums: pl.DataFrame, own: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _movement(opinions: pl.LazyFrame, spans: tuple[Span, Span] | None) -> pl.DataFrame:
+def _movement(
+    opinions: pl.LazyFrame, aspects: pl.LazyFrame, spans: tuple[Span, Span] | None
+) -> pl.DataFrame:
     """Return each theme's share of opinions in both spans, and whether it clearly rose."""
     latest, before = (span.holds() for span in spans) if spans else (pl.lit(False), pl.lit(False))
-    both = opinions.filter(latest | before).with_columns(is_latest=latest)
 
-    def by_span(rows: pl.LazyFrame, *keys: str) -> pl.DataFrame:
-        table, is_latest = totals(as_cells(rows), *keys, "is_latest"), pl.col("is_latest")
+    def by_span(cells: pl.LazyFrame, *keys: str) -> pl.DataFrame:
+        both = cells.filter(latest | before, pl.col("posts") > 0).with_columns(is_latest=latest)
+        table, is_latest = totals(both, *keys, "is_latest"), pl.col("is_latest")
         return table.group_by(keys).agg(
             now=pl.col("posts").filter(is_latest).sum(),
             then=pl.col("posts").filter(~is_latest).sum(),
             worth=pl.col("effective").sum() / pl.col("posts").sum(),
         )
 
-    table = by_span(aspects_of(both), *_KEYS).join(by_span(both, "brand"), "brand", suffix="_all")
+    table = by_span(aspects, *_KEYS).join(by_span(opinions, "brand"), "brand", suffix="_all")
     now, then, now_all, then_all = map(pl.col, ("now", "then", "now_all", "then_all"))
     z = keyness(*(count * pl.col("worth") for count in (now, now_all, then, then_all)))
     looks = max(table.filter(now + then >= 5).height, 1)

@@ -57,18 +57,20 @@ def totals(cells: pl.LazyFrame, *by: str | pl.Expr, authors: bool = True) -> pl.
     """Return `volume`, the `posts` counted as opinions and their summed probabilities, by group.
 
     `effective` is the number of independent opinions that they are worth: with `authors`,
-    posts² / (posts + SAME_AUTHOR * the ordered pairs of posts that share an author).
+    posts² / (posts + SAME_AUTHOR * the ordered pairs of posts that share an author). Where
+    the cells tell apart only a sample of voices, `voices` says how many each stands for.
     """
     cells, posts = cells.filter(pl.col("volume") > 0), pl.col("posts")
     table = cells.group_by(*by).agg(pl.col(SUMS).sum()).collect(engine="streaming")
     keys, pairs = table.columns[: len(by)], pl.lit(0)
     if authors:
+        voices = pl.col("voices").first() if "voices" in cells.collect_schema() else pl.lit(1)
         shared = (
             cells.drop_nulls("voice")
             .group_by(*by, "voice")
-            .agg(posts.sum())
+            .agg(pairs=posts.sum() * (posts.sum() - 1) * voices)
             .group_by(keys)
-            .agg(pairs=(posts * (posts - 1)).sum())
+            .agg(pl.col("pairs").sum())
         )
         table = table.join(shared.collect(engine="streaming"), keys, "left", nulls_equal=True)
         pairs = pl.col("pairs").fill_null(0)

@@ -31,3 +31,10 @@ ALTER TABLE posts ADD COLUMN author_likes INTEGER;
 ALTER TABLE posts ADD COLUMN author_since INTEGER;
 
 ALTER TABLE posts ADD COLUMN default_profile INTEGER;
+
+CREATE TABLE health (
+    source TEXT PRIMARY KEY,
+    state TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    at INTEGER NOT NULL
+);

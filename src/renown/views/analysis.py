@@ -61,20 +61,24 @@ def _in_reading_order(analysis: Analysis) -> list[tuple[str, pl.DataFrame]]:
     )
 
 
+def page_values(analysis: Analysis) -> dict[str, Any]:
+    """Return what the template analysis_parts.html shows."""
+    return {
+        "title": analysis.title,
+        "sentences": analysis.sentences,
+        "pictures": [(picture.title, plot(picture)) for picture in analysis.pictures],
+        "tables": [
+            (n, _shown(t, _PAGE_ROWS), max(t.height - _PAGE_ROWS, 0))
+            for n, t in _in_reading_order(analysis)
+        ],
+    }
+
+
 def render_analysis(analysis: Analysis) -> str:
     """Return the analysis as HTML."""
     from renown.views.html import render
 
-    return render(
-        "analysis.html",
-        title=analysis.title,
-        sentences=analysis.sentences,
-        pictures=[(picture.title, plot(picture)) for picture in analysis.pictures],
-        tables=[
-            (n, _shown(t, _PAGE_ROWS), max(t.height - _PAGE_ROWS, 0))
-            for n, t in _in_reading_order(analysis)
-        ],
-    )
+    return render("analysis.html", **page_values(analysis))
 
 
 def print_analysis(analysis: Analysis) -> None:

@@ -11,6 +11,7 @@ Spec = dict[str, Any]
 TONES = {"negative": "#c8472b", "neutral": "#c9ced6", "positive": "#1f78b4"}
 PALETTE = ["#0f766e", "#7c3aed", "#d98e04", "#334155", "#db2777", "#56b4e9"]
 INK, MUTED = "#1c2430", "#5b6676"
+"""On a dark page, report.css swaps these colours, the palette and "white" for others."""
 _TIME_LABELS: dict[Every, str] = {
     "hour": "%-d %b %H:%M",
     "day": "%-d %b %Y",
@@ -84,11 +85,15 @@ def shares(table: pl.DataFrame, by: str) -> Spec:
         end=pl.col("start") + pl.col("share"), middle=pl.col("start") + pl.col("share") / 2
     )
     colour = {"field": "label", "scale": {"domain": list(TONES), "range": list(TONES.values())}}
-    ink = {"condition": {"test": "datum.label == 'neutral'", "value": INK}, "value": "white"}
+    ink = {"condition": {"test": "datum.label == 'neutral'", "value": INK}, "value": "#ffffff"}
     bars = {
         "x": number("start", axis=None, scale={"domain": [0, 1]}),
         "x2": {"field": "end"},
         "color": colour,
+        "tooltip": [
+            {"field": "label", "title": "Opinions"},
+            number("share", "Share", format=".0%"),
+        ],
     }
     labels = {"x": number("middle"), "text": number("share", format=".0%"), "color": ink}
     return chart(
@@ -147,7 +152,7 @@ def _timed(trend: pl.DataFrame, every: Every, *keep: str) -> tuple[pl.DataFrame,
     label = {"hour": "%-d %b %H:%M", "day": "%-d %b", "week": "%-d %b %y", "month": "%b %Y"}[every]
     axis = {"grid": False, "format": label, "labelOverlap": True, "labelSeparation": 14}
     if (starts := rows["at"].unique().sort()).len() <= 12:
-        axis["values"] = starts.to_list()
+        axis["values"] = starts.cast(pl.Datetime("ms")).dt.to_string("%FT%TZ").to_list()
     time = {
         "field": "at",
         "type": "temporal",
@@ -193,7 +198,12 @@ def _change_marks(changes: pl.DataFrame | None, trend: pl.DataFrame, time: Spec)
     )
     rows = (
         changes.select(
-            "brand", "rank", "sentence", at=within.dt.replace_time_zone(None).dt.epoch("ms")
+            "brand",
+            "rank",
+            "sentence",
+            since=pl.col("at").dt.to_string("%FT%R"),
+            until=pl.col("until").dt.to_string("%FT%R"),
+            at=within.dt.replace_time_zone(None).dt.epoch("ms"),
         )
         .sort("rank")
         .unique("at", keep="first", maintain_order=True)

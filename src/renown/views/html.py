@@ -11,13 +11,19 @@ from markupsafe import Markup
 from renown.reputation.figures import percent, plural, points
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("vendor/vega.min.js", "vendor/vega-lite.min.js", "report.js")
+STYLE = _HERE / "assets" / "report.css"
+_SCRIPTS = (
+    "vendor/vega.min.js",
+    "vendor/vega-lite.min.js",
+    "vendor/vega-interpreter.js",
+    "charts.js",
+)
 
 
-def render(template: str, **values: Any) -> str:
-    """Return a template as one self-contained page."""
+def environment(*folders: Path) -> jinja2.Environment:
+    """Return the shared templates, with those in further folders."""
     pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_HERE / "templates"),
+        loader=jinja2.FileSystemLoader([*folders, _HERE / "templates"]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -31,12 +37,26 @@ def render(template: str, **values: Any) -> str:
         "day": lambda time: f"{time.day} {time:%b %Y}",
     }
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": str}
-    script = ";\n".join((_HERE / "assets" / name).read_text("utf-8") for name in _SCRIPTS)
-    return pages.get_template(template).render(
-        **values,
-        style=Markup((_HERE / "assets" / "report.css").read_text("utf-8")),
-        script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    return pages
+
+
+def chart_script() -> str:
+    """Return the script that draws the charts."""
+    return ";\n".join((_HERE / "assets" / name).read_text("utf-8") for name in _SCRIPTS)
+
+
+def render(template: str, **values: Any) -> str:
+    """Return a template as one self-contained page."""
+    script = chart_script()
+    return (
+        environment()
+        .get_template(template)
+        .render(
+            **values,
+            style=Markup(STYLE.read_text("utf-8")),
+            script=Markup(script),
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
     )
 
 

@@ -2,9 +2,10 @@
 
 import polars as pl
 
-from renown.views.charts import INK, MUTED, TONES, Spec, chart, names, number
+from renown.views.charts import MUTED, TONES, Spec, chart, names, number
 
 _THEMES, _BRANDS = 12, 6
+_ON_SHADE = "#141b26"  # stays dark on a dark page
 
 
 def theme_bars(themes: pl.DataFrame) -> Spec:
@@ -23,6 +24,8 @@ def theme_bars(themes: pl.DataFrame) -> Spec:
         "align": {"expr": "datum.side == 'praise' ? 'left' : 'right'"},
         "dx": {"expr": "datum.side == 'praise' ? 4 : -4"},
     }
+    tips = [{"field": "theme", "title": "Theme"}, {"field": "side", "title": "Side"}]
+    tips.append(number("count", "Opinions", format=","))
     return chart(
         rows,
         24 * sided.height,
@@ -33,7 +36,7 @@ def theme_bars(themes: pl.DataFrame) -> Spec:
         layer=[
             {
                 "mark": {"type": "bar", "height": 15},
-                "encoding": {"color": {"field": "side", "scale": tones}},
+                "encoding": {"color": {"field": "side", "scale": tones}, "tooltip": tips},
             },
             {"mark": label, "encoding": {"text": number("count", format=",")}},
         ],
@@ -64,7 +67,7 @@ def theme_grid(themes: pl.DataFrame, brands: list[str]) -> Spec | None:
                 "encoding": {"color": number("net", scale=shades, legend=None)},
             },
             {
-                "mark": {"type": "text", "fontSize": 12, "color": INK},
+                "mark": {"type": "text", "fontSize": 12, "color": _ON_SHADE},
                 "encoding": {"text": number("net", format="+.0f")},
             },
         ],
