@@ -127,6 +127,18 @@ def planting(sets: list[tuple[Evidence, pl.DataFrame]], trials: int, seed: int) 
     show("The first cause", summary.sort("planted", "spike in").to_dicts())
 
 
+def stability(sets: list[tuple[Evidence, pl.DataFrame]]) -> None:
+    """Print how many themes stay when a fifth more posts are added."""
+    results = []
+    for evidence, opinions in sets:
+        earlier = opinions.sample(fraction=1 / 1.2, seed=0).lazy()
+        then = {theme.name for theme in find_themes(earlier, evidence.brands, [])}
+        now = {theme.name for theme in evidence.themes}
+        counts = {"themes": len(then), "kept": len(then & now), "new": len(now - then)}
+        results.append({"brand": next(iter(evidence.brands)), **counts})
+    show("Themes, as a fifth more posts are added", results)
+
+
 def aspects(data: Path) -> None:
     """Print how often an aspect's side is right, by its post's score and by its own."""
     results = []
@@ -195,11 +207,12 @@ def timing(
 
 if __name__ == "__main__":
     options = parser(__doc__)
-    options.add_argument("--trials", type=int, default=20, help="for each brand and kind of plant")
+    options.add_argument("--trials", type=int, default=12, help="for each brand and kind of plant")
     options.add_argument("--seed", type=int, default=2025)
     options.add_argument("--mentions", type=int, default=1_000_000)
     given = options.parse_args()
     scored = list(corpora(given.data))
     planting(scored, given.trials, given.seed)
+    stability(scored)
     aspects(given.data)
     show("CPU seconds", [timing(scored, given.mentions, count) for count in (5, 200)])

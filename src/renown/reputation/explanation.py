@@ -69,7 +69,7 @@ def as_written(phrases: list[str], texts: list[str]) -> list[str]:
     for phrase in phrases:
         spans = (match.span() for match in re.finditer(re.escape(phrase), lower))
         forms = [form for a, b in spans if (form := whole[a:b]).lower() == phrase]
-        is_plain = forms.count(phrase) >= 0.15 * len(forms)
+        is_plain = forms.count(phrase) >= 0.3 * len(forms)
         written.append(phrase if is_plain else max(dict.fromkeys(forms), key=forms.count))
     return written
 

@@ -148,7 +148,7 @@ class Comparison:
         theme = seed if self._is_theme[seed] else int(np.argmax(posts * self._is_theme))
         is_themed = self._is_theme[theme] and (theme == seed or posts[theme] >= len(places) / 2)
         shared = np.bincount(self._post, (posts * (is_own | tells))[self._subject], len(left))
-        score = shared / np.sqrt(np.bincount(self._post, minlength=len(left)) + 10)
+        score = shared / np.sqrt(np.bincount(self._post, minlength=len(left)) + 20)
         return Group(
             members,
             self._name(theme) if is_themed else None,

@@ -11,8 +11,8 @@ from renown.text.terms import MARK
 
 READ_CHARACTERS = 1000
 """How much of a sampled post is read for its phrases."""
-ANY_LINK = rf"{LINK}|(?:[a-z0-9-]+\.)+[a-z]{{2,3}}/\S*"
-"""A link, even one that has lost its "https://"."""
+ANY_LINK = rf"{LINK}|(?:[a-z0-9-]+\.)+[a-z]{{2,3}}/\S*|[a-z0-9/]+(?:-[a-z0-9]+){{4,}}\S*"
+"""A link, even one that has lost its "https://", or the-tail-end-of-one."""
 
 
 def tokens(text: pl.Expr) -> pl.Expr:
