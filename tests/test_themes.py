@@ -245,6 +245,13 @@ def test_complaints_that_stop_explain_a_better_mood():
     assert "came from a fall in posts about wifi" in result.sentence
 
 
+def test_a_drop_that_no_theme_explains_names_its_occasion():
+    evidence = spiked([f"Lumo at Christmas {n}" for n in range(8)], CHAT)
+    result = explain(evidence, "Lumo", "volume", DURING, BEFORE, -500)
+
+    assert result.sentence.endswith("what is new is talk of “Christmas”.")
+
+
 def test_more_of_the_same_has_no_clear_cause():
     result = explain(spiked([], USUAL * 3), "Lumo", "volume", DURING, BEFORE, 84)
 

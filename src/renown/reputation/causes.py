@@ -20,14 +20,14 @@ from renown.reputation.explanation import (
 )
 from renown.reputation.periods import Span
 from renown.reputation.stories import Comparison, Group, Subjects
-from renown.reputation.voices import SIDES, speaker
+from renown.reputation.voices import LOT, SIDES, speaker
 from renown.schema import IS_ATTENTION, IS_OPINION, Flag, chance
 from renown.text.patterns import bare
 from renown.text.phrases import ANY_LINK, READ_CHARACTERS
 
 __all__ = ["Cause", "Explanation", "Question", "explain", "explain_all"]
 
-_TEXTS, _MOST_TEXTS, _LEAST_TEXTS = 40_000, 2_000, 150
+_TEXTS, _MOST_TEXTS, _LEAST_TEXTS = 72_000, 3_000, 150
 """Texts read for all changes, and the bounds on those read for one span."""
 _POSTS = 3
 _MOST_STRETCH = 3.0
@@ -60,11 +60,11 @@ def explain_all(evidence: Evidence, questions: Sequence[Question]) -> list[Expla
 
 
 def _sampled(evidence: Evidence, questions: Sequence[Question]) -> tuple[pl.DataFrame, list[_Draw]]:
-    """Return all sampled posts, and each change's places among them. A post's key is its lot."""
+    """Return all sampled posts, and each change's places among them."""
     names = sorted({question.brand for question in questions})
     number = pl.col("brand").cast(pl.Enum(names), strict=False).to_physical()
     wanted = evidence.mentions.with_columns(number=number).filter(IS_ATTENTION)
-    lot = (pl.col("key").hash() // 2**32).cast(pl.UInt32)
+    lot = (LOT // 2**32).cast(pl.UInt32)
     keys = (
         wanted.select("number", "row", pl.col("created_at").dt.epoch(), lot=lot, counts=IS_OPINION)
         .drop_nulls()
@@ -153,7 +153,12 @@ class _Reader:
         count = max(round(draw.count) - sum(cause.count for cause in causes), 0)
         posts = self._distinct(draw.places[rest])
         other = Cause("other", "other", None, part, count, [], posts)
-        return Explanation([*causes, other], retold(question, causes))
+        return Explanation([*causes, other], retold(question, causes, lambda: self._news(draw)))
+
+    def _news(self, draw: _Draw) -> list[str]:
+        """Return the phrases that are new during a change, however few posts hold them."""
+        phrases, places = Comparison(self._subjects, draw.places, draw.during, draw.during).news()
+        return as_written(phrases, self._texts.gather(draw.places[places[:20]]).to_list())
 
     def _cause(self, group: Group, draw: _Draw, toward: np.ndarray, sign: float) -> Cause:
         """Describe a group by the half of its posts that add most to the change."""
@@ -166,7 +171,7 @@ class _Reader:
         echoes = np.unique_counts(self._sameness[places[self._is_echo[places]]]).counts
         if echoes.max(initial=0) > 0.6 * len(places):
             kind = "post"
-        part = sign * float(toward[group.members].sum())
+        part = round(sign * float(toward[group.members].sum()), 6)
         count = round(draw.count * (group.members & draw.during).sum() / max(draw.during.sum(), 1))
         posts = self._distinct(places)
         return Cause(name, kind, group.theme, part, count, phrases, posts, group.clear, faded)

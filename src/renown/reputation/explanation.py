@@ -1,6 +1,7 @@
 """A change's causes, and how they are put into words."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -80,10 +81,6 @@ def _quoted(text: str) -> str:
     return f"“{text if len(text) <= _QUOTED else text[:_QUOTED].rsplit(' ', 1)[0] + '…'}”"
 
 
-def _short(cause: Cause) -> str:
-    return f"“{cause.phrases[0]}”" if cause.kind != "theme" and cause.phrases else cause.name
-
-
 def _subject(cause: Cause) -> str:
     return "a fall in " * cause.faded + _posts(cause)
 
@@ -100,8 +97,11 @@ def _posts(cause: Cause) -> str:
     return f"{subject} ({', '.join(phrases)})" if phrases else subject
 
 
-def retold(question: Question, causes: list[Cause]) -> str:
-    """Return one sentence on the main causes, which come largest first and without "other"."""
+def retold(question: Question, causes: list[Cause], news: Callable[[], list[str]]) -> str:
+    """Return one sentence on the causes, which come largest first and without "other".
+
+    Where none stands out it gives the phrases that are new, which often name the occasion.
+    """
     is_volume, size = question.measure == "volume", abs(question.size)
     unit = ("added posts" if question.size > 0 else "missing posts") if is_volume else "points"
 
@@ -110,10 +110,12 @@ def retold(question: Question, causes: list[Cause]) -> str:
 
     whole = f"the {amount(size)} {unit}"
     main = [cause for cause in causes if cause.clear and abs(cause.part) >= 0.1 * size]
-    if not main:
-        largest = listed([f"{_short(cause)} ({amount(cause.part)})" for cause in causes[:3]])
-        opening = f"No one subject stands out: {whole} are spread over many"
-        return f"{opening}, led by {largest}." if largest else f"{opening}."
+    if not main or abs(main[0].part) < 0.15 * size:
+        themes = [f"{c.name} ({amount(c.part)})" for c in causes if c.kind == "theme"]
+        led = f", led by {listed(themes[:3])}" if themes else ""
+        new = listed([f"“{phrase}”" for phrase in news()])
+        occasion = f"; what is new is talk of {new}" if new else ""
+        return f"No one subject stands out: {whole} are spread over many{led}{occasion}."
     first = main[0]
     is_all = abs(first.part) >= 0.97 * size or amount(first.part) == amount(size)
     lead = "All" if is_all else f"About {amount(first.part)}"

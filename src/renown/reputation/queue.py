@@ -6,7 +6,7 @@ import polars as pl
 
 from renown.reputation.evidence import Evidence
 from renown.reputation.periods import Span
-from renown.reputation.voices import speaker
+from renown.reputation.voices import LOT, speaker
 from renown.schema import IS_OPINION, chance
 
 NO_THEME = "other"
@@ -46,7 +46,7 @@ def complaint_queue(
     latest = inside.filter(IS_OPINION).select(pl.col("created_at").max()).collect().item()
     complaints = inside.filter(is_open(inside.collect_schema().names()))
     best = (
-        complaints.select("row", "brand", tie=pl.col("key").hash(), priority=priority(latest))
+        complaints.select("row", "brand", tie=LOT, priority=priority(latest).round(9))
         .collect(engine="streaming")
         .group_by("brand")
         .agg(pl.col("row", "priority").top_k_by(["priority", "tie"], most))
@@ -63,10 +63,10 @@ def complaint_queue(
             "reach",
             pl.col("created_at").dt.convert_time_zone(timezone),
             speaker(),
-            *("text", "link", "row", "key", "file", "line"),
+            *("text", "link", "id", "row", "key", "file", "line"),
         )
         .collect(engine="streaming")
-        .sort("priority", "key", descending=[True, False])
+        .sort("priority", LOT, descending=True)
         .insert_column(2, pl.int_range(1, pl.len() + 1).over("brand").alias("rank"))
         .sort(
             brand, pl.col("theme") == NO_THEME, pl.col("rank").min().over("brand", "theme"), "rank"

@@ -101,7 +101,7 @@ class Comparison:
         """Test each subject's share in the two spans by the signed root of the likelihood ratio."""
         (n, m), a, b = self._sizes, self._sum(among & self._focus), self._sum(among & ~self._focus)
         tested, z = a >= _LEAST_POSTS, np.zeros(len(a))
-        x, y = a[tested], b[tested]
+        x, y = a[tested] - 0.5, b[tested] + 0.5  # corrected for continuity
         seen, rate = np.array([x, y, n - x, m - y]), (x + y) / (n + m)
         expected = np.array([n * rate, m * rate, n * (1 - rate), m * (1 - rate)])
         deviance = 2 * (seen * np.log(seen.clip(1e-9) / expected.clip(1e-9))).sum(axis=0)
@@ -129,6 +129,13 @@ class Comparison:
             found.append(self._grown(int(worth.argmax()), left, excess, clear))
             left = left & ~found[-1].members
         return found
+
+    def news(self) -> tuple[list[str], np.ndarray]:
+        """Return the two phrases that are most surely new, and the places of their posts."""
+        excess = self._excess(np.ones(len(self._focus), bool))
+        is_new = excess.is_new & ~self._is_theme
+        places = np.flatnonzero(self._holding(is_new) & self._focus)
+        return self._distinct(excess.z * is_new, excess.posts, 2), places
 
     def _grown(self, seed: int, left: np.ndarray, excess: _Excess, clear: bool) -> Group:
         """Add to a seed the subjects that are new, and mostly come with it."""

@@ -12,6 +12,8 @@ from renown.text.patterns import reposted_author
 from renown.text.phrases import READ_CHARACTERS, phrases
 
 SIDES = ["negative", "positive"]
+LOT = pl.struct("text", "created_at", "author").hash()
+"""Draws lots and breaks ties, alike from files and from a workspace."""
 _WORD_SAMPLE = 40_000
 _WORDS, _POSTS, _AUTHORS = 10, 4, 8
 _LEAST_Z = 1.0
