@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 import renown
 from renown.brands.brand import parse_brands
 from renown.brands.matching import Matcher
+from renown.brands.rules import holds
+from renown.pipeline import to_mentions
 from renown.text.language import in_other_language
 from renown.text.terms import MARK, mark
 
@@ -53,6 +55,31 @@ def test_a_post_is_paired_with_each_of_its_brands():
         "Kestrel Air",
         "Lumo",
     ]
+
+
+PIECES = ["Lumo", "lumo", "Lúmo", "É", "app", " ", " ", "@", "#", ".", "_", "www.", "’", "😡", "Яд"]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), min_size=20, max_size=40),
+    st.sampled_from(["Lumo", "Lumo app", "X=@lumo,#app", "яд"]),
+)
+def test_the_search_by_clues_agrees_with_the_full_pattern(texts, spec):
+    [brand], texts = parse_brands(spec), pl.Series(texts)
+
+    assert Matcher([brand]).find(texts)["at"].equals(holds(brand.condition, texts).arg_true())
+
+
+def test_many_brands_keep_the_order_and_the_scores_of_the_posts():
+    names = [f"Brand{letter}" for letter in "abcdefghijkl"]
+    texts = [f"{names[n % 12]} is {['awful bad', 'good great'][n % 5 % 2]}" for n in range(2400)]
+    posts = pl.DataFrame({"text": texts, "brand": None, "language": None, "flag": None})
+    matcher, model = Matcher(parse_brands(names)), renown.load_model("lexicon")
+
+    def scored(rows):
+        return to_mentions(rows.cast(pl.String), matcher, model)
+
+    assert scored(posts).equals(pl.concat(map(scored, posts.iter_slices(800))))
 
 
 def test_brands_may_come_as_a_series():

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from renown.api.reporting import report
     from renown.api.sampling import sample
     from renown.api.scoring import score, score_files
+    from renown.api.suggesting import suggest
     from renown.api.training import train, train_distant
     from renown.api.workspace import Workspace
     from renown.models.loading import load_model
@@ -22,7 +23,7 @@ __version__ = "0.1.0"
 __all__ = [
     "InputError", "RenownError", "Workspace",
     "campaign", "evaluate", "forecast", "load_model", "mine", "read", "report", "sample", "score",
-    "score_files", "train", "train_distant",
+    "score_files", "suggest", "train", "train_distant",
 ]  # fmt: skip
 
 # Names load on first use, so that `renown --help` need not import Polars.
@@ -38,6 +39,7 @@ _HOMES = {
     "sample": "api.sampling",
     "score": "api.scoring",
     "score_files": "api.scoring",
+    "suggest": "api.suggesting",
     "train": "api.training",
     "train_distant": "api.training",
 }

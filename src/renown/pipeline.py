@@ -11,6 +11,9 @@ from renown.schema import IS_COUNTABLE, Flag
 from renown.text.language import in_other_language
 from renown.text.terms import MARK, mark
 
+_CACHED_BRANDS = 10
+"""How many brands' patterns fit in the cache that Polars keeps for each thread."""
+
 
 def to_mentions(
     posts: pl.DataFrame, matcher: Matcher | None, model: Model, whole: bool = False
@@ -20,19 +23,26 @@ def to_mentions(
     Posts need `text`, `brand`, `language` and `flag`. One with no brand keeps a single row: it is
     scored as a whole if `whole` is set, and otherwise flagged. So is one in another language.
     """
+
+    def paired(part: pl.DataFrame) -> pl.DataFrame:
+        return matcher.pair(part) if matcher else part.with_columns(brand=pl.lit(None, pl.String))
+
+    def scored(rows: pl.DataFrame) -> pl.DataFrame:
+        return _scored(rows, matcher, model, whole)
+
     if not model.thread_rows or 8 * posts.height <= model.thread_rows:
-        return _mentions(posts, matcher, model, whole)
-    # Every job compiles each brand's patterns anew, so many brands call for few, large jobs.
-    size = model.thread_rows * (1 + len(matcher.brands) // 10 if matcher else 1)
-    jobs = 2 * -(-posts.height // (2 * size))
-    parts = posts.iter_slices(-(-posts.height // jobs))
-    return pl.concat(on_all_cores(lambda part: _mentions(part, matcher, model, whole), parts))
+        return scored(paired(posts))
+    jobs = 2 * -(-posts.height // (2 * model.thread_rows))
+    if not matcher or len(matcher.brands) <= _CACHED_BRANDS:
+        parts = posts.iter_slices(-(-posts.height // jobs))
+        return pl.concat(on_all_cores(lambda part: scored(paired(part)), parts))
+    # A job compiles the patterns of every brand that it meets, so each gets brands of its own.
+    rows = paired(posts).with_row_index("order").sort("brand")
+    parts = rows.iter_slices(-(-rows.height // (2 * jobs)))
+    return pl.concat(on_all_cores(scored, parts)).sort("order").drop("order")
 
 
-def _mentions(
-    posts: pl.DataFrame, matcher: Matcher | None, model: Model, whole: bool
-) -> pl.DataFrame:
-    rows = matcher.pair(posts) if matcher else posts.with_columns(brand=pl.lit(None, pl.String))
+def _scored(rows: pl.DataFrame, matcher: Matcher | None, model: Model, whole: bool) -> pl.DataFrame:
     unwanted = rows["brand"].is_null() & (not whole)
     wanted = rows["text"].is_not_null() & ~unwanted & rows["flag"].ne_missing(Flag.OUTSIDE_PERIOD)
     foreign = in_other_language(

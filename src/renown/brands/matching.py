@@ -1,12 +1,12 @@
 """Pair each post with the brands that it is about."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 
 from renown.brands.brand import Brand, same_name
-from renown.brands.rules import holds
+from renown.brands.rules import Terms, holds
 from renown.text.terms import accented_letters, fold
 
 
@@ -14,6 +14,27 @@ def _clue(term: str) -> str:
     """Return letters that every spelling of the term holds, once it is folded."""
     word: str = max(re.findall(r"[^\W_]+", fold(term)) or [term], key=len)
     return word.removesuffix("s") if len(word) > 3 else word
+
+
+def _signs(brand: Brand) -> Iterator[tuple[str, bool]]:
+    """Yield strings to look for, and whether each settles that a text is about the brand."""
+    for term in brand.terms:
+        yield _clue(term), False
+        if isinstance(brand.condition, Terms) and re.fullmatch(r"[@#]?[A-Za-z0-9 ]+", term):
+            for start in ["", "@", "#"] if term.isalnum() else [""]:
+                yield from ((f" {start}{term.lower()}{end}", True) for end in " .,!?:'\n")
+
+
+def _folded(texts: pl.Series, for_ascii: bool) -> pl.Series:
+    """Return the texts without accents, and in lower case unless only ASCII is sought."""
+    plain = {form: letter for letter, forms in accented_letters().items() for form in forms}
+    plain |= dict.fromkeys(map(chr, range(0x300, 0x370)), "")
+    rows = (texts.str.len_bytes() > texts.str.len_chars()).arg_true()
+    if for_ascii:
+        rows = rows.filter(texts.gather(rows).str.contains("[\u00c0-\u036f\u1e00-\u1eff]"))
+    return texts.clone().scatter(
+        rows, texts.gather(rows).str.to_lowercase().str.replace_many(plain)
+    )
 
 
 class Matcher:
@@ -24,11 +45,12 @@ class Matcher:
     ) -> None:
         self.brands = {brand.name: brand for brand in brands}
         self._stated, self._search = stated or {}, search
-        self._clues = pl.DataFrame(
-            [(_clue(term), brand.name) for brand in brands for term in brand.terms],
-            schema={"clue": pl.String, "brand": pl.String},
+        self._signs = pl.DataFrame(
+            [(*sign, n) for n, brand in enumerate(self.brands.values()) for sign in _signs(brand)],
+            schema={"sign": pl.String, "settles": pl.Boolean, "order": pl.UInt32},
             orient="row",
         )
+        self._is_ascii = "".join(self._signs["sign"]).isascii()
 
     @classmethod
     def from_column(
@@ -69,18 +91,25 @@ class Matcher:
     def find(self, texts: pl.Series) -> pl.DataFrame:
         """Return `at` and `brand` for each brand that a text names.
 
-        All brands' clues are sought in one pass, and each brand is then checked only where one is.
+        All brands' clues are sought in one pass, which also settles the plainest uses. A brand's
+        full pattern is slow to compile and to run, so it sees only the texts that are left.
         """
-        plain = {form: letter for letter, forms in accented_letters().items() for form in forms}
-        plain |= dict.fromkeys(map(chr, range(0x300, 0x370)), "")
-        clues = pl.lit(texts).str.to_lowercase().str.replace_many(plain)
-        clues = clues.str.extract_many(self._clues["clue"].unique().to_list(), overlapping=True)
+        signs = pl.lit(self._signs["sign"].unique()).implode()
+        text = " " + pl.lit(_folded(texts, self._is_ascii)) + " "
+        hits = text.str.extract_many(signs, overlapping=True, ascii_case_insensitive=True)
         candidates = (
-            pl.select(clue=clues).with_row_index("at").explode("clue").join(self._clues, on="clue")
+            pl.select(sign=hits)
+            .with_row_index("at")
+            .explode("sign")
+            .drop_nulls()
+            .with_columns(pl.col("sign").str.to_lowercase())
+            .join(self._signs, on="sign")
+            .group_by("at", "order")
+            .agg(pl.col("settles").any())
         )
-        rows = candidates.select("at", "brand").unique().partition_by("brand", as_dict=True)
-        found = [pl.DataFrame(schema={"at": pl.get_index_type(), "brand": pl.String})]
-        for name, brand in self.brands.items():
-            if (part := rows.get((name,))) is not None:
-                found.append(part.filter(holds(brand.condition, texts.gather(part["at"]))))
-        return pl.concat(found)
+        found, brands = [candidates.filter("settles")], list(self.brands.values())
+        for part in candidates.filter(~pl.col("settles")).partition_by("order"):
+            condition = brands[part["order"][0]].condition
+            found.append(part.filter(holds(condition, texts.gather(part["at"]))))
+        names = pl.lit(pl.Series(list(self.brands), dtype=pl.String))
+        return pl.concat(found).sort("order", "at").select("at", brand=names.gather("order"))

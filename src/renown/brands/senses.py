@@ -1,14 +1,66 @@
 """Tell a brand from the ordinary word that it is named after."""
 
+import re
 from collections.abc import Callable, Mapping
 
 import polars as pl
 
 from renown.brands.brand import Brand
+from renown.brands.judging import Judge, shipped
+from renown.models.base import on_all_cores
+from renown.schema import IS_COUNTABLE
+from renown.text.terms import fold
+
+_SAMPLE, _ALL_SAMPLES, _JOB_ROWS, _LONGEST_BYTES = 10_000, 200_000, 5_000, 2_000
+
+
+def ordinary_word(brand: Brand) -> str | None:
+    """Return the ordinary word that is the brand's name, or an alias that is part of its name.
+
+    A rule that asks for other terms beside the name has settled the matter already.
+    """
+    if set(brand.terms) != set(brand.subject):
+        return None
+    words = re.findall(r"\w+", fold(brand.name))
+    terms = (term.lower() for term in brand.terms)
+    return next((term for term in terms if term in words and term in shipped().ordinary), None)
 
 
 def other_senses(
     mentions: pl.LazyFrame, brands: Mapping[str, Brand]
 ) -> Callable[[pl.DataFrame], pl.Series]:
     """Learn from all mentions; return a test of which rows of a batch mean the ordinary word."""
-    return lambda batch: pl.repeat(False, batch.height, eager=True)
+    words = {name: word for name, brand in brands.items() if (word := ordinary_word(brand))}
+    is_open = IS_COUNTABLE & pl.col("brand").is_in(list(words))
+    is_open &= pl.col("text").str.len_bytes() <= _LONGEST_BYTES
+    if "stated" in mentions.collect_schema():
+        is_open &= pl.col("stated").ne_missing(True)
+    samples = _samples(mentions.filter(is_open), len(words)) if words else {}
+    judges = {name: Judge(brands[name], words[name], texts) for name, texts in samples.items()}
+
+    def flagged(job: pl.DataFrame) -> pl.Series:
+        return job["at"].filter(judges[job["brand"][0]].means_the_word(job["text"]))
+
+    def test(batch: pl.DataFrame) -> pl.Series:
+        is_word = pl.repeat(False, batch.height, eager=True)
+        if judges:
+            rows = batch.with_row_index("at").filter(is_open).select("at", "brand", "text")
+            jobs = (job for own in rows.partition_by("brand") for job in own.iter_slices(_JOB_ROWS))
+            for at in on_all_cores(flagged, jobs):
+                is_word.scatter(at, True)
+        return is_word
+
+    return test
+
+
+def _samples(mentions: pl.LazyFrame, brands: int) -> dict[str, pl.Series]:
+    """Return distinct texts for each brand, chosen by their hash so that order cannot matter."""
+    hashed = mentions.select(
+        pl.col("brand").cast(pl.Categorical), "text", hash=pl.col("text").hash()
+    )
+    most = min(_SAMPLE, _ALL_SAMPLES // brands)
+    keys = hashed.select("brand", "hash").collect(engine="streaming")
+    last = keys.group_by("brand").agg(last=pl.col("hash").unique().bottom_k(most).max())
+    rows = hashed.join(last.lazy(), on="brand").filter(pl.col("hash") <= pl.col("last"))
+    chosen = rows.unique(["brand", "hash"]).collect(engine="streaming").sort("text")
+    return {str(name): part["text"] for (name,), part in chosen.group_by("brand")}

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from renown import __version__
-from renown.cli import campaign, forecasting, learning, mining, posts, workspace
+from renown.cli import campaign, forecasting, learning, mining, posts, suggesting, workspace
 from renown.errors import InputError, RenownError
 from renown.notes import log, printable
 
@@ -30,6 +30,7 @@ for command in (
     workspace.forget,
 ):
     app.command(command)
+app.command(suggesting.suggest)
 app.command(campaign.campaign)
 app.command(forecasting.forecast)
 app.command(mining.mine)
