@@ -86,3 +86,24 @@ def test_a_post_cannot_ping_or_inject(hook):
     (message,) = hook.received
     assert "everyone" in message["message"]
     assert not any(sign in message["message"] for sign in ("@", "<", "[", "\nBcc"))
+
+
+def test_without_a_threshold_only_a_real_change_alerts_and_only_once(hook):
+    post, hours = watching(""), range(24 * 9, 0, -1)
+    now = datetime.now(UTC)
+    usual = [
+        (f"u{hour}-{at}", "Lumo bad awful" if at < 1 + hour % 2 else "Lumo good great", moment)
+        for hour in hours
+        for at in range(4 + hour % 3)
+        if (moment := now - timedelta(hours=hour))
+    ]
+    renown.Workspace("w").add(pl.DataFrame(usual, ["id", "text", "created_at"], orient="row"))
+    assert hook.received == []
+
+    post("Lumo bad awful", 120, hours_ago=0)
+    post("Lumo bad awful", 50, hours_ago=0)
+
+    sentences = sorted(message["message"].split(", where")[0] for message in hook.received)
+    assert len(sentences) == 2
+    assert any("net sentiment fell" in sentence for sentence in sentences)
+    assert any("posts rose" in sentence for sentence in sentences)

@@ -19,8 +19,7 @@ from renown.stats.intervals import Interval, Z
 
 HISTORY = timedelta(weeks=WEEKS)
 """How far back the detector looks."""
-_NEGATIVE_ALARMS = 0.25  # most of the false alarms allowed are spent on what matters most
-_NET_MOVES = 1.5
+_WORSENINGS = 0.3  # most of the false alarms allowed are spent on what matters most
 
 
 @dataclass(frozen=True)
@@ -121,7 +120,7 @@ def _in_sentiment(own: Steps, move: Move, error: ModelError) -> Change:
     was, now = before[1] - before[0], during[1] - during[0]
     variance, least = excess * (before.sum() - was**2) / move.size, -1.0
     measure = "net"
-    if abs(now - was) < _NET_MOVES * np.sqrt(variance):
+    if abs(now - was) < Z * np.sqrt(variance):
         was, now, measure, least = before[0], during[0], "negative", 0.0
         variance = excess * was * (1 - was) / move.size
     return _change(
@@ -145,7 +144,7 @@ def _changes_in(own: Steps, rules: Rules, error: ModelError) -> Iterator[Change]
 
     for move in moves(own.volume, own.known.astype(float), False, rules):
         yield _in_volume(own, move)
-    negative = moves(own.negative, own.posts, True, replace(rules, false_alarms=_NEGATIVE_ALARMS))
+    negative = moves(own.negative, own.posts, True, replace(rules, sudden_rises=_WORSENINGS))
     yield from (_in_sentiment(own, move, error) for move in negative)
     for move in moves(own.positive, own.posts, True, rules):
         if not any(other.start <= move.end and move.start <= other.end for other in negative):

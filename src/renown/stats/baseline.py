@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 WEEKS, AHEAD_DAYS = 8, 29
 _PRIOR_EVENTS, _PRIOR_FREEDOM = 2.0, 6.0
 _MOST_SHARE_SPREAD = 0.04
-_LEAST_SCALE = 0.75  # probabilities vary less than labels do
+_LEAST_SCALE = 0.3  # probabilities vary far less than labels do
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,8 @@ class Baselines:
         spread = spread.clip(0, _MOST_SHARE_SPREAD if series.is_share else None)
         variance = plain + spread * mean**2
         residuals = np.nan_to_num((hits - mean) / np.sqrt(variance)).reshape(len(days), -1)
-        scale = np.maximum((residuals**2).sum(axis=1) / free, 1)[:, None, None]
+        least = _LEAST_SCALE if series.is_share else 1
+        scale = np.maximum((residuals**2).sum(axis=1) / free, least)[:, None, None]
         lagged = (residuals[:, 1:] * residuals[:, :-1]).sum(axis=1) / (residuals**2).sum(axis=1)
         self._memory = np.nan_to_num(lagged - self.steps**-0.5, neginf=0).clip(0, 0.9)
         self._freedom = free + _PRIOR_FREEDOM
@@ -84,9 +85,7 @@ class Baselines:
         return rates.clip(0.01, 0.99) if self.series.is_share else rates
 
     def _plain(self, mean: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        if not self.series.is_share:
-            return mean
-        return _LEAST_SCALE * np.nan_to_num(mean * (1 - mean / sizes))
+        return np.nan_to_num(mean * (1 - mean / sizes)) if self.series.is_share else mean
 
     def look_ahead(self, unfinished: np.ndarray) -> None:
         """Add up what follows each day. An unfinished step counts only if it is already high."""
@@ -125,7 +124,7 @@ class Baselines:
 
         if self.series.is_share:
             half = part(hits, mean) + part(size - hits, size - mean)
-            half *= mean * (1 - mean / size) / variance
+            half *= self._plain(mean, size) / variance
         else:
             shape = mean**2 / np.maximum(variance - mean, 1e-6 * mean)
             half = part(hits, mean) - part(hits + shape, mean + shape)

@@ -8,8 +8,10 @@ import numpy as np
 
 from renown.stats.baseline import AHEAD_DAYS, WEEKS, Baselines, Series
 
+_FALSE_ALARMS = 0.01
+"""How many are allowed in a year, for each direction and length of stretch."""
 _DAYS_AT_ONCE = 128
-_LEAST_POSTS, _LEAST_POINTS = 8, 0.03
+_LEAST_POSTS, _LEAST_POINTS = 8, 0.025
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,16 @@ class Rules:
     """A count must be this many times what is expected."""
     most_ratio: float = 0
     """Or at most this many times."""
-    false_alarms: float = 0.05
-    """The expected number a year in each window length, which sets the threshold."""
+    sudden_rises: float = _FALSE_ALARMS
+    """The false alarms allowed to rises in the three shortest lengths."""
 
-    @property
-    def threshold(self) -> float:
-        """Return the normal score that a stretch must pass, given the number of looks."""
-        return NormalDist().inv_cdf(1 - self.false_alarms / (2 * self.a_year))
+    def threshold(self, lengths: np.ndarray, rises: np.ndarray) -> np.ndarray:
+        """Return the normal score that each stretch must pass, given the number of looks."""
+        usual, sudden = (
+            NormalDist().inv_cdf(1 - allowed / self.a_year)
+            for allowed in (_FALSE_ALARMS, self.sudden_rises)
+        )
+        return np.where(rises & (lengths <= self.lengths[2]), sudden, usual)
 
 
 DAYS = Rules(365, (1, 2, 3, 5, 7, 14, 28), 7, 14, 1.4, 0.6)
@@ -67,7 +72,7 @@ def _alarms(fit: Baselines, rules: Rules, starts: np.ndarray, lengths: np.ndarra
         is_large &= abs(hits - mean) >= _LEAST_POSTS
     z = fit.z(starts, lengths)
     has_past = fit.steps[starts // fit.slots - fit.days[0]] >= rules.least_past
-    return z * (is_large & has_past & (abs(z) > rules.threshold))
+    return z * (is_large & has_past & (abs(z) > rules.threshold(lengths, z > 0)))
 
 
 def _stretches(starts: np.ndarray, lengths: np.ndarray, end: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """The findings as JSON."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
@@ -14,6 +15,8 @@ from renown.reputation.summary import summary
 from renown.reputation.timeline import Changes
 
 Rows = list[dict[str, Any]]
+INTERNAL = ("row", "key")
+"""Columns that differ between a workspace and its files, and mean nothing to a reader."""
 
 
 def nested(table: pl.DataFrame) -> pl.DataFrame:
@@ -32,14 +35,16 @@ def by_brand(table: pl.DataFrame | None) -> dict[str, Rows]:
     return rows
 
 
-def changes_by_brand(changes: Changes) -> dict[str, Rows]:
-    """Return the changes, each with its `causes` and their posts."""
+def changes_by_brand(changes: Changes, without: Sequence[str] = ()) -> dict[str, Rows]:
+    """Return the changes, each with its `causes` and their posts, which lack the columns named."""
     found = by_brand(changes.table)
     for name, rows in found.items():
         for row in rows:
             why = changes.explanations.get((name, row["rank"]))
             causes = why.causes if why else []
-            row["causes"] = [vars(cause) | {"posts": cause.posts.to_dicts()} for cause in causes]
+            row["causes"] = [
+                vars(cause) | {"posts": cause.posts.drop(without).to_dicts()} for cause in causes
+            ]
     return found
 
 
@@ -77,7 +82,7 @@ def as_data(findings: Findings) -> dict[str, Any]:
         "differences": findings.differences,
         "themes": findings.themes.table,
         "theme_posts": findings.themes.posts,
-        "complaints": findings.complaints,
+        "complaints": findings.complaints.drop(INTERNAL),
         "words": findings.words,
         "telling_posts": findings.posts,
         "authors": findings.authors,
@@ -87,7 +92,10 @@ def as_data(findings: Findings) -> dict[str, Any]:
     lists = {key: by_brand(table) for key, table in tables.items()}
     lists["theme_summary"] = findings.themes.sentences  # type: ignore[assignment]
     compared = by_brand(timeline.comparison if timeline else None)
-    changes, aside = changes_by_brand(findings.changes), left_out_by_brand(findings.left_out)
+    changes, aside = (
+        changes_by_brand(findings.changes, INTERNAL),
+        left_out_by_brand(findings.left_out),
+    )
     brands = [
         {
             "name": name,

@@ -12,6 +12,7 @@ from renown.reputation.summary import summary
 from renown.reputation.timeline import Changes, Timeline
 from renown.schema import SENTIMENTS
 from renown.views.charts import PALETTE, TONES
+from renown.views.data import INTERNAL
 from renown.views.sheets import add_sheet, add_summary, cut_to_fit, new_workbook, titled
 
 _CHARTED_BRANDS = 30
@@ -114,7 +115,7 @@ def write_workbook(findings: Findings, path: Path) -> None:
         "Causes": _causes(findings.changes),
         "Themes": findings.themes.table,
         "Theme posts": findings.themes.posts,
-        "Complaints": findings.complaints.drop("row"),
+        "Complaints": findings.complaints.drop(INTERNAL),
         "In words": pl.DataFrame(said, ["brand", "summary"], orient="row"),
         "Words": findings.words,
         "Posts": findings.posts,
