@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 WEEKS, AHEAD_DAYS = 8, 29
-_PRIOR_EVENTS, _PRIOR_FREEDOM = 2.0, 6.0
+_PRIOR_EVENTS, _PRIOR_FREEDOM = 2.0, 3.0
 _MOST_SHARE_SPREAD = 0.04
 _LEAST_SCALE = 0.3  # probabilities vary far less than labels do
 
