@@ -14,7 +14,6 @@ import renown
 from benchmarks.brand_sets import CHANCES, brand_sets
 from recipes.corpus import CLASSES
 from recipes.shell import arguments
-
 from renown.reputation.model_error import MEASURED, ModelError
 from renown.stats.intervals import share
 
@@ -45,7 +44,7 @@ def measure(rows: pl.DataFrame) -> ModelError:
 
 
 def _shown(rows: pl.DataFrame) -> np.ndarray:
-    """Return, by brand, how much of a move between negative and the rest shows in the model's net."""
+    """Return, by brand, how much of a move to or from negative shows in the model's net."""
     is_negative, truth = pl.col("truth") == "negative", pl.col("truth")
     net = pl.col("p_positive") - pl.col("p_negative")
     true = (truth == "positive").cast(pl.Int8) - is_negative.cast(pl.Int8)

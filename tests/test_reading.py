@@ -340,3 +340,10 @@ def test_any_text_gives_posts_or_a_message(tail, head):
         assert "any.csv" in str(error)
     else:
         assert posts.height + posts.set_aside.height > 0
+
+
+def test_a_file_whose_first_megabytes_are_plain_ascii_is_utf_8(write, caplog):
+    path = write("text\n" + ("plain " * 200 + "\n") * 7000 + "café 😀\n")
+
+    assert renown.read(path)["text"][-1] == "café 😀"
+    assert "Windows-1252" not in caplog.text

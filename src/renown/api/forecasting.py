@@ -25,6 +25,8 @@ from renown.schema import IS_ATTENTION, IS_OPINION
 from renown.sources.files.outcomes import Outcomes
 from renown.sources.files.reading import files_in
 from renown.sources.files.times import check_zone, to_utc
+from renown.spill import Spill
+from renown.trust.screening import Overrules, screen
 
 _SCORED = ["brand", "p_positive", "p_negative"]
 _BUZZ = [
@@ -61,7 +63,10 @@ def _buzz(
                 "A workspace's forecasts use its own model. "
                 "Leave out --model, or change renown.toml."
             )
-        found = posts.mentions().filter(IS_ATTENTION).select(_BUZZ)
+        with posts.evidence() as evidence:
+            found = (
+                evidence.mentions.drop_nulls("brand").filter(IS_ATTENTION).select(_BUZZ).collect()
+            )
     else:
         found = _from_rows(posts, brands, model, progress, options)
     if brands:
@@ -103,9 +108,10 @@ def _from_rows(
                 for read, own in zip(run.reading.posts, run.reading.own_rows(), strict=True)
             )
             return pl.concat(batch.filter(IS_ATTENTION).select(_BUZZ) for batch in mentions)
-        scored = run.mentions(
-            run.posts(), sentiment_model(model or "accurate"), progress, whole=not brands
-        )
+        scorer = sentiment_model(model or "accurate")
+        scored = Spill(run.mentions(run.posts(), scorer, progress, whole=not brands), run.scratch)
+        if run.matcher:
+            screen(scored, run.matcher.brands, Overrules())
         return pl.concat(batch.filter(IS_ATTENTION).select(_BUZZ) for batch in scored)
 
 

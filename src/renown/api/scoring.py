@@ -16,9 +16,11 @@ from renown.models.base import Model
 from renown.models.loading import ModelChoice, load_model
 from renown.notes import spoken_counts
 from renown.pipeline import to_mentions
-from renown.schema import BATCH_ROWS, Flag
+from renown.schema import BATCH_ROWS, SENTIMENTS, Flag
 from renown.sources.files.reading import File, files_in, to_series
+from renown.spill import Spill
 from renown.text.patterns import readable
+from renown.trust.screening import Overrules, screen
 from renown.views.output import check_output
 from renown.views.tables import ISO_TIME, WRITERS, beside, write_table
 
@@ -102,6 +104,7 @@ def _repeats(own: pl.Series, ours: pl.Series) -> bool:
 def _scored_rows(
     run: Run, model: Model, progress: Progress | None, whole: bool
 ) -> Iterator[pl.DataFrame]:
+    scored = Spill(run.mentions(run.posts(), model, progress, whole), run.scratch)
     added = [
         "text",
         "created_at",
@@ -109,18 +112,22 @@ def _scored_rows(
         *model.describe(pl.Series(dtype=pl.String)).columns,
         "flag",
     ]
+    if run.matcher and set(SENTIMENTS) <= set(model.classes):
+        screen(scored, run.matcher.brands, Overrules())
+
+    def pairs() -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        for mentions, own in zip(scored, run.reading.own_rows(), strict=True):
+            yield own[mentions["row"] - mentions["row"][0]], mentions
+
     differing: set[str] = set()
-    for own, posts in zip(run.reading.own_rows(), run.posts(), strict=True):
-        if run.matcher and run.reading.options.brand_column:
-            posts = run.matcher.pair(posts)
-        same = {n for n in added[:3] if n in own.columns and _repeats(own[n], posts[n])}
+    for own, mentions in pairs():
+        same = {n for n in added[:3] if n in own.columns and _repeats(own[n], mentions[n])}
         differing |= set(added) & set(own.columns) - same
     flags: Counter[str] = Counter()
-    for mentions, own in zip(
-        run.mentions(run.posts(), model, progress, whole), run.reading.own_rows(), strict=True
-    ):
-        flags.update(mentions.unique("row")["flag"].drop_nulls().to_list())
-        own = own[mentions["row"] - mentions["row"][0]].drop(set(added) - differing, strict=False)
-        yield beside(own, mentions.select(added))
+    for own, mentions in pairs():
+        flags.update(
+            dict(mentions.unique("row", keep="first")["flag"].drop_nulls().value_counts().rows())
+        )
+        yield beside(own.drop(set(added) - differing, strict=False), mentions.select(added))
     flagged = f"; flagged: {spoken_counts(flags)}" if flags else ""
     run.reading.notes.tell(f"{run.reading.posts.height:,} rows read{flagged}")

@@ -73,7 +73,8 @@ def _joined(
         known = scores.between(db, batch["row"][0], batch["row"][-1])
         # A cut-off repost is scored by its original, which may have come long after it.
         is_restored = batch["text"].ne_missing(before["text"])
-        rows = batch.filter(~is_restored).drop("brand").join(known, on="row", how="left")
+        rows = batch.filter(~is_restored).with_columns(stated=pl.col("brand").is_not_null())
+        rows = rows.drop("brand").join(known, on="row", how="left")
         parts = [flagged(rows, pl.col("brand").is_null(), pl.col("label").is_null())]
         if (restored := batch.filter(is_restored)).height:
             parts.append(

@@ -79,8 +79,6 @@ class BrandOptions:
 
     def given(self) -> dict[str, Any]:
         """Return the options as the Python calls take them."""
-        if not self.describe:
-            return {"brands": self.brands, "assign_brand": self.assign_brand}
         from renown.brands.brand import described
 
         return {"brands": described(self.brands, self.describe), "assign_brand": self.assign_brand}

@@ -28,7 +28,7 @@ else:
 
 _GZIP, _ZSTANDARD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _SAMPLE_BYTES = 8_000_000
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _JSON = re.compile(r'\s*(\{\s*["}]|([\w.]+ = )?\[\s*([{\[\]]|"[^\n"]*"\s*[,\]]|$))')
 
 
@@ -104,10 +104,12 @@ def _read_parquet(name: str, path: Path) -> Iterator[pl.DataFrame]:
 
 def encoding_of(sample: bytes, options: ReadOptions) -> str | None:
     """Return the encoding of a text that starts so, or None if it is binary."""
-    return (
-        options.encoding
-        or chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
-    )
+    if options.encoding:
+        return options.encoding
+    found = chardet.detect(
+        sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, prefer_superset=False
+    )["encoding"]
+    return "utf-8" if found == "ascii" else found
 
 
 def _read_text(
