@@ -20,7 +20,10 @@ def write_posts(data: Path, path: Path, size: int) -> None:
     """Write a year of posts, each the start of one real post and the end of another."""
     words = pl.Series(posts(data)).str.split(" ")
     words = words.filter(words.list.len() >= 6)
-    starts, ends = (part.list.join(" ").unique(maintain_order=True)[:_TURN] for part in (words.list.head(9), words.list.tail(9)))
+    starts, ends = (
+        part.list.join(" ").unique(maintain_order=True)[:_TURN]
+        for part in (words.list.head(9), words.list.tail(9))
+    )
     with path.open("wb") as file:
         for turn in range(size // _TURN):
             texts = starts + " " + pl.concat([ends[turn + 1 :], ends[: turn + 1]])
