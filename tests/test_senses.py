@@ -47,6 +47,14 @@ def test_a_report_counts_the_brand_and_sets_the_word_aside(write, report_json):
     assert assigned["rows"]["set_aside"] == {}
 
 
+def test_a_workspace_spares_the_posts_that_state_their_brand():
+    workspace = renown.Workspace.create("w", ["Mango"], model="lexicon")
+    workspace.add(pl.DataFrame({"text": BRAND + WORD[1:]}))
+    workspace.add(pl.DataFrame({"text": WORD[:1]}), assign_brand="Mango")
+
+    assert workspace.report().findings.rows.set_aside == {"off topic": len(WORD) - 1}
+
+
 @pytest.mark.parametrize(
     ("spec", "word"),
     [
