@@ -45,7 +45,7 @@ def listed(name: str) -> list[str]:
 
 
 def permitted(corpus: Corpus) -> pl.DataFrame:
-    """Return the `text` and `set` of the posts that shipped weights may learn from."""
+    """Return the `text`, `set` and `hash` of the posts that shipped weights may learn from."""
     parts = []
     for name in CHAT + CAREFUL + TRADE:
         rows = corpus.table(name)
@@ -55,8 +55,7 @@ def permitted(corpus: Corpus) -> pl.DataFrame:
     posts = corpus.trainable(pl.concat(parts).drop_nulls())
     posts = posts.filter(bare(pl.col("text")).str.head(40).is_first_distinct())
     posts = posts.with_columns(hash=pl.col("text").map_elements(text_hash, pl.String))
-    posts = posts.join(pl.read_csv(LABELLED), on="hash", how="anti").sort("hash")
-    return posts.select(unescape(pl.col("text")), "set")
+    return posts.sort("hash").with_columns(unescape(pl.col("text")))
 
 
 def words_of(posts: pl.DataFrame) -> pl.DataFrame:
@@ -66,14 +65,16 @@ def words_of(posts: pl.DataFrame) -> pl.DataFrame:
     return words.explode("word").drop_nulls().unique(maintain_order=True)
 
 
-def ordinary_words(posts: pl.DataFrame) -> list[str]:
-    """Return the words that people who use capitals often write without one."""
+def ordinary_words(posts: pl.DataFrame, least_share: float) -> list[str]:
+    """Return the words that people who use capitals write without one, at least this often."""
     careful = posts.filter(pl.col("set").is_in(CAREFUL), pl.col("text").str.contains("[a-z] [A-Z]"))
     lower = pl.col("word").str.to_lowercase()
     counts = (
         words_of(careful).group_by(lower).agg(uses=pl.len(), lower=(pl.col("word") == lower).sum())
     )
-    found = counts.filter(pl.col("lower") >= 2, pl.col("lower") >= 0.3 * pl.col("uses"))["word"]
+    found = counts.filter(pl.col("lower") >= 2, pl.col("lower") >= least_share * pl.col("uses"))[
+        "word"
+    ]
     words = {*found, *listed("words")} - {*listed("coined"), *listed("proper")}
     return sorted(word for word in words if len(word) > 2)
 
@@ -198,9 +199,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder of public data sets")
     posts = permitted(Corpus(parser.parse_args().data))
-    ordinary = ordinary_words(posts)
+    # The shipped list is lenient, since a brand can all but crowd out the word it is named after.
+    ordinary = ordinary_words(posts, 0.05)
+    posts = posts.join(pl.read_csv(LABELLED), on="hash", how="anti").sort("hash")
+    plainest = ordinary_words(posts, 0.3)
     posts = posts.filter(~pl.col("text").str.contains(UNSEEN), pl.col("set") != "federalist")
-    rows, classes = examples(posts, ordinary), word_classes(posts)
+    rows, classes = examples(posts, plainest), word_classes(posts)
     listing = np.frombuffer(" ".join(ordinary).encode(), np.uint8)
     np.savez_compressed(MODEL, classes=classes, ordinary=listing, **train(rows, classes))
     print(f"{len(ordinary):,} ordinary words; {rows['is_brand'].sum():,} of {len(rows):,} brands")

@@ -59,6 +59,7 @@ def test_a_workspace_spares_the_posts_that_state_their_brand():
     ("spec", "word"),
     [
         ("Apple", "apple"), ("united", "united"), ("Delta Air Lines=Delta", "delta"),
+        ("Windows", "windows"),
         ("Shell=Shell NOT beach", "shell"), ("Lumo", None), ("Google", None), ("Kestrel Air", None),
         ("Lumo=train", None), ("Delta=Delta AND flight", None), ("小米", None),
     ],
@@ -89,6 +90,18 @@ def test_posts_that_are_all_about_the_brand_are_kept(root, name):
     texts = texts.filter(texts.str.contains("Lumo")).str.replace_all("@?Lumo", name)
 
     assert len(flagged(texts, name)) <= len(texts) / 100
+
+
+def test_a_crowd_that_uses_the_brand_as_a_lower_case_noun_keeps_its_posts():
+    rides = [
+        "the {} was late again",
+        "stuck on a {} with no wifi",
+        "my {} never came",
+        "took the {}",
+    ]
+    texts = [f"{ride.format('mango')} {day}" for ride in rides for day in ["today", "on friday"]]
+
+    assert flagged(texts) == []
 
 
 @given(st.permutations(BRAND + WORD))

@@ -30,7 +30,6 @@ def test_each_kind_of_missed_term_is_found_with_its_count_and_examples():
         "burgomx": "misspelling",
         "burgo max": "misspelling",
         "burgies": "nickname",
-        "burgo": "nickname",
         "#burgomaxmonday": "hashtag",
         "@burgomax_de": "handle",
     }
@@ -43,7 +42,7 @@ def test_a_term_that_is_settled_is_not_suggested():
     terms = suggested(POSTS, "Burgomax=(Burgomax OR Burgies) NOT Burgomx", "Zingo")
     own = set(terms.filter(brand="Burgomax")["term"])
 
-    assert own == {"burgo", "burgo max", "#burgomaxmonday", "@burgomax_de"}
+    assert own == {"burgo max", "#burgomaxmonday", "@burgomax_de"}
 
 
 def test_the_ordinary_word_gives_terms_to_exclude():

@@ -24,6 +24,8 @@ _SMOOTHING, _SMOOTHING_PER_TEXT = 3.0, 0.02
 _ASSUMED_BRANDS, _ASSUMED_WORDS = 3.0, 0.5
 _MISLED = 0.15
 """A gap this wide between the shares with and without case stops the self-training."""
+_UNCAPITALISED = 3.5
+"""The least log odds where no one writes the capital: "took the uber" then reads as a noun."""
 _NEEDED_ODDS = 1.5
 """Losing an opinion is worse than counting an apple, so the word must be this much likelier."""
 
@@ -64,6 +66,8 @@ class Judge:
         self._prior = _prior(evidence, share, caseless)
         # The more that case misleads, the less the first guesses are fit to learn from.
         trust = np.clip(1 - (caseless - share) / _MISLED, 0, 1)
+        if sample.str.contains_any([word.title(), word.upper()]).sum() < 0.02 * len(sample):
+            self._prior, trust = max(self._prior, _UNCAPITALISED), 0.0
         learned = _adapted(found, evidence + self._prior)
         self._added += [(slots, trust * weights) for slots, weights in learned]
 
