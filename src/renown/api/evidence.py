@@ -27,13 +27,13 @@ from renown.themes.aspects import theming
 from renown.themes.discovery import find_themes
 from renown.trust.screening import screen
 
-_NO_BRANDS = (
+NO_BRANDS = (
     'Name the brands: --brand "Lumo" finds one in the text, --brand-column COLUMN takes them from '
     'the file, and --assign-brand "Lumo" gives it every post.'
 )
 
 
-def _usable_labels(
+def usable_labels(
     mentions: pl.LazyFrame, given: pl.DataFrame | None, notes: Notes
 ) -> pl.DataFrame | None:
     """Return the labels that are a random sample of these mentions, and count the rest."""
@@ -53,7 +53,7 @@ def gather(
 ) -> Evidence:
     """Screen the mentions and give them themes, in place. `more` are further fields of Evidence."""
     screening = screen(mentions, brands, guidance.overrules_for(mentions.scan()))
-    labels = _usable_labels(mentions.scan(), guidance.labels, notes := Notes())
+    labels = usable_labels(mentions.scan(), guidance.labels, notes := Notes())
     themes = find_themes(mentions.scan(), brands, guidance.themes)
     themed, counted = theming(themes, brands, model, mentions.height), counting(mentions.scan())
     mentions.rewrite(lambda batch: counted(themed(corrected(batch, guidance.corrections))))
@@ -88,6 +88,14 @@ def inputs_of(posts: Any) -> list[Path]:
     return files_in(posts)
 
 
+def within(span: Span, posts: pl.DataFrame) -> pl.DataFrame:
+    """Flag the posts outside a span, so that they are not scored."""
+    is_outside = IS_COUNTABLE & ~span.holds()
+    return posts.with_columns(
+        flag=pl.when(is_outside).then(Flag.OUTSIDE_PERIOD.expr).otherwise("flag")
+    )
+
+
 @contextmanager
 def evidence_of(
     posts: Any,
@@ -104,18 +112,17 @@ def evidence_of(
     reading = read_options(options)
     choice = BrandChoice.parse(brands, assign_brand, reading)
     if files_in(posts) and not choice.brands and not reading.brand_column:
-        raise InputError(_NO_BRANDS)
+        raise InputError(NO_BRANDS)
     scorer = sentiment_model(model)
     if isinstance(posts, Posts) and posts.set_aside.height:
         parts = [pl.DataFrame(posts.get_columns()), posts.set_aside]
         posts = pl.concat(parts, how="diagonal_relaxed")
     with start(posts, choice, reading) as run:
         if run.matcher is None:
-            raise InputError(_NO_BRANDS)
+            raise InputError(NO_BRANDS)
         check_count(len(run.matcher.brands))
-        is_outside = IS_COUNTABLE & ~needed(run).holds()
-        flag = pl.when(is_outside).then(Flag.OUTSIDE_PERIOD.expr).otherwise("flag")
-        batches = (batch.with_columns(flag=flag) for batch in run.posts())
+        span = needed(run)
+        batches = (within(span, batch) for batch in run.posts())
         stretches = of_files(run.reading.posts.scan(), run.reading.zone)
         yield gather(
             Spill(run.mentions(batches, scorer, progress), run.scratch),

@@ -94,6 +94,23 @@ class Report:
         return in_frame(render_page(self.findings))
 
 
+def guided(
+    brands: Brands, keep: Iterable[str], settings: File | None, labels: Any
+) -> tuple[Guidance, Brands]:
+    """Return the user's word on the corpus, and the brands, which `settings` may give."""
+    guidance = Guidance.of(None, keep)
+    if settings is not None:
+        from renown.store.settings import read_settings
+
+        said = read_settings(Path(settings))
+        guidance, brands = Guidance.of(said, keep), brands or said.brands
+    if labels is not None:
+        from renown.api.sampling import read_labels
+
+        guidance = replace(guidance, labels=read_labels(labels))
+    return guidance, brands
+
+
 def report(
     posts: Any,
     brands: Brands = None,
@@ -117,16 +134,8 @@ def report(
     `options` are those of `ReadOptions`, such as `timezone`, `text_column` and `brand_column`.
     """
     scope = Scope.parse(since, until, every, against, read_options(options).timezone)
-    guidance, inputs = Guidance.of(None, keep), inputs_of(posts)
-    if settings is not None:
-        from renown.store.settings import read_settings
-
-        said = read_settings(Path(settings))
-        guidance, brands = Guidance.of(said, keep), brands or said.brands
-    if labels is not None:
-        from renown.api.sampling import read_labels
-
-        guidance, inputs = replace(guidance, labels=read_labels(labels)), inputs + files_in(labels)
+    guidance, brands = guided(brands, keep, settings, labels)
+    inputs = inputs_of(posts) + ([] if labels is None else files_in(labels))
 
     def needed(run: Run) -> Span:
         rows, zone = run.reading.posts.scan(), scope.timezone

@@ -61,6 +61,18 @@ class BrandChoice:
             )
         return cls(merged, assigned=True)
 
+    def matcher(self, stated: pl.Series, options: ReadOptions) -> Matcher | None:
+        """Return what pairs posts with brands, given the distinct brands that the posts state."""
+        if self.assigned:
+            return Matcher.from_column([self.brands[0].name], self.brands)
+        if options.brand_column or len(stated):
+            return Matcher.from_column(stated, self.brands)
+        return Matcher(self.brands) if self.brands else None
+
+    def given_to(self, posts: pl.DataFrame) -> pl.DataFrame:
+        """Give posts the assigned brand, if there is one."""
+        return posts.with_columns(brand=pl.lit(self.brands[0].name)) if self.assigned else posts
+
 
 class Run:
     """Posts that have been read, and the brands to score them for."""
@@ -71,22 +83,13 @@ class Run:
         self.scratch = scratch
         self.reading = Reading(source, options, scratch)
         self._choice = choice
-        self.matcher = Matcher(choice.brands) if choice.brands else None
         stated = self.reading.posts.scan().select(pl.col("brand").drop_nulls())
         values = stated.unique(maintain_order=True).collect()["brand"]
-        if choice.assigned:
-            self.matcher = Matcher.from_column([choice.brands[0].name], choice.brands)
-        elif options.brand_column or len(values):
-            self.matcher = Matcher.from_column(values, choice.brands)
+        self.matcher = choice.matcher(values, options)
 
     def posts(self) -> Iterator[pl.DataFrame]:
         """Yield the posts with their repeats settled, batch for batch as they were read."""
-        for batch in settle_repeats(self.reading.posts):
-            yield (
-                batch.with_columns(brand=pl.lit(self._choice.brands[0].name))
-                if self._choice.assigned
-                else batch
-            )
+        return map(self._choice.given_to, settle_repeats(self.reading.posts))
 
     def mentions(
         self,

@@ -101,18 +101,29 @@ def _repeats(own: pl.Series, ours: pl.Series) -> bool:
     return own.equals(ours)
 
 
+def added_columns(model: Model) -> list[str]:
+    """Return the columns that scoring adds to a source's own."""
+    scores = model.describe(pl.Series(dtype=pl.String)).columns
+    return ["text", "created_at", "brand", *scores, "flag"]
+
+
+def can_screen(model: Model) -> bool:
+    """Tell whether a model gives the sentiments that screening reads."""
+    return set(SENTIMENTS) <= set(model.classes)
+
+
+def clashes(own: pl.DataFrame, mentions: pl.DataFrame, added: list[str]) -> set[str]:
+    """Return the added columns that a batch has already, with other content."""
+    same = {n for n in added[:3] if n in own.columns and _repeats(own[n], mentions[n])}
+    return set(added) & set(own.columns) - same
+
+
 def _scored_rows(
     run: Run, model: Model, progress: Progress | None, whole: bool
 ) -> Iterator[pl.DataFrame]:
     scored = Spill(run.mentions(run.posts(), model, progress, whole), run.scratch)
-    added = [
-        "text",
-        "created_at",
-        "brand",
-        *model.describe(pl.Series(dtype=pl.String)).columns,
-        "flag",
-    ]
-    if run.matcher and set(SENTIMENTS) <= set(model.classes):
+    added = added_columns(model)
+    if run.matcher and can_screen(model):
         screen(scored, run.matcher.brands, Overrules())
 
     def pairs() -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
@@ -121,8 +132,7 @@ def _scored_rows(
 
     differing: set[str] = set()
     for own, mentions in pairs():
-        same = {n for n in added[:3] if n in own.columns and _repeats(own[n], mentions[n])}
-        differing |= set(added) & set(own.columns) - same
+        differing |= clashes(own, mentions, added)
     flags: Counter[str] = Counter()
     for own, mentions in pairs():
         flags.update(

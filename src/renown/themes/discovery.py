@@ -45,14 +45,18 @@ def _pinned(theme: Theme, found: Mapping[str, Theme]) -> Theme:
     return replace(theme, terms=found[name].terms if name in found else sure)
 
 
-def _sample(opinions: pl.LazyFrame) -> pl.DataFrame:
-    """Return an equal number of each brand's opinions. A hash decides, so new posts move few."""
-    counts = opinions.group_by("brand").len().collect(engine="streaming")
-    quota = max(SAMPLE // max(counts.height, 1), _LEAST_SAMPLE)
-    rates = {name: quota / count for name, count in counts.rows()}
+def is_drawn(counts: Mapping[str, int]) -> pl.Expr:
+    """Draw equally from each brand's count of opinions. A hash decides, so new posts move few."""
+    quota = max(SAMPLE // max(len(counts), 1), _LEAST_SAMPLE)
+    rates = {name: quota / count for name, count in counts.items()}
     rate = pl.col("brand").replace_strict(rates, default=0, return_dtype=pl.Float64)
+    return pl.col("text").hash() / 2.0**64 < rate
+
+
+def _sample(opinions: pl.LazyFrame) -> pl.DataFrame:
+    counts = opinions.group_by("brand").len().collect(engine="streaming")
     return (
-        opinions.filter(pl.col("text").hash() / 2.0**64 < rate)
+        opinions.filter(is_drawn(dict(counts.rows())))
         .select(
             "brand", pl.col("text").str.head(READ_CHARACTERS), sided=1 - pl.col(chance("neutral"))
         )

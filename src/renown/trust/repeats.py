@@ -15,6 +15,7 @@ COPY_WORDS = 7
 _STEM = 16
 SHELF_ROWS = 500_000
 """About how many posts' keys are in memory at once."""
+ORIGINALS = pl.Schema({"full_text": pl.String(), "full_key": pl.UInt64(), "body": pl.UInt64()})
 _CUT = r"(?:…|\.\.\.)\s*$"
 
 
@@ -27,7 +28,7 @@ def _body(text: pl.Expr) -> pl.Expr:
     )
 
 
-def _keys(posts: pl.DataFrame) -> pl.DataFrame:
+def keys_of(posts: pl.DataFrame) -> pl.DataFrame:
     """Return compact keys; a file that lists a post under two brands holds it twice on purpose."""
     text, id_, author, time = (pl.col(name) for name in ("text", "id", "author", "created_at"))
     body = pl.col("body")
@@ -57,25 +58,39 @@ def _together(batches: Iterable[pl.DataFrame], by: str, keys: Spill) -> Iterable
     return shelved((b.with_columns(shelf=pl.col(by) % shelves) for b in batches), keys.folder)
 
 
-def _duplicates(keys: Spill) -> np.ndarray:
-    """Tell which posts were met before. A row with text outranks one without."""
+def duplicate_tests(files: int, stated: int, rows: int) -> dict[str, pl.Expr]:
+    """Return what makes a duplicate, by each key that matters. `stated` rows came with a brand."""
     file, brand = pl.col("file"), pl.col("brand")
 
     def met(name: str) -> pl.Expr:
         return ~(pl.col(name) ^ brand.hash()).is_first_distinct()
 
-    files, stated = keys.scan().select(file.n_unique(), brand.count()).collect().row(0)
     tests = {"key": met("key"), "by_id": met("by_id")}
     if files > 1:  # the ids of one file may be damaged, or a vendor's own
         tests["by_content"] = met("by_content") & (file != file.first().over("by_content"))
-    if 0 < stated < keys.height:  # a stated brand outranks a search of the text
+    if 0 < stated < rows:  # a stated brand outranks a search of the text
         tests["key"] |= brand.is_null() & brand.is_not_null().any().over("key")
+    return tests
+
+
+def keyed_by(keys: pl.DataFrame, name: str) -> pl.DataFrame:
+    """Keep what the test of one key reads."""
+    return keys.select("at", "flagged", "unreadable", "file", "brand", name).drop_nulls(name)
+
+
+def met_before(rows: pl.DataFrame, test: pl.Expr) -> pl.Series:
+    """Return the places of the duplicates in rows that are in order. Text outranks no text."""
+    ordered = rows.sort("flagged", "at") if rows["flagged"].any() else rows
+    return ordered.filter(test & ~pl.col("unreadable"))["at"]
+
+
+def _duplicates(keys: Spill) -> np.ndarray:
+    """Tell which posts were met before."""
+    counts = keys.scan().select(pl.col("file").n_unique(), pl.col("brand").count(), pl.len())
     found = np.zeros(keys.height, bool)
-    for name, seen in tests.items():
-        columns = ["at", "flagged", "unreadable", "file", "brand", name]
-        for rows in _together((b.select(columns).drop_nulls(name) for b in keys), name, keys):
-            ordered = rows.sort("flagged", "at") if rows["flagged"].any() else rows
-            found[ordered.filter(seen & ~pl.col("unreadable"))["at"].to_numpy()] = True
+    for name, test in duplicate_tests(*counts.collect().row(0)).items():
+        for rows in _together((keyed_by(batch, name) for batch in keys), name, keys):
+            found[met_before(rows, test).to_numpy()] = True
     return found
 
 
@@ -83,6 +98,19 @@ def _places(ordered: pl.Series, values: pl.Series) -> pl.Series:
     """Return where each value is in a sorted series, or null."""
     places = ordered.search_sorted(values)
     return places.set(ordered.gather(places, null_on_oob=True).ne_missing(values), None)
+
+
+def originals_among(rows: pl.DataFrame) -> pl.DataFrame:
+    """Return ORIGINALS, from the `cut`, `key` (of the body) and `text` of all of some stems."""
+    whole = {
+        f"full_{name}": pl.when(~pl.col("cut")).then(name).backward_fill()
+        for name in ("text", "body", "key")
+    }
+    # In alphabetical order, a text comes right before the texts that begin with it.
+    texts = rows.unique(["key", "cut"], keep="first").with_columns(body=_body(pl.col("text")))
+    texts = texts.sort("body", ~pl.col("cut")).with_columns(**whole)
+    texts = texts.filter("cut", pl.col("full_body").str.starts_with(pl.col("body")))
+    return texts.select("full_text", "full_key", body="key")
 
 
 def _originals(posts: Spill, keys: Spill) -> pl.DataFrame:
@@ -94,20 +122,8 @@ def _originals(posts: Spill, keys: Spill) -> pl.DataFrame:
         .unique(["key", "cut"], keep="first", maintain_order=True)
         for batch, own in zip(posts, keys, strict=True)
     )
-    whole = {
-        f"full_{name}": pl.when(~pl.col("cut")).then(name).backward_fill()
-        for name in ("text", "body", "key")
-    }
-    found = [
-        pl.DataFrame(schema={"full_text": pl.String, "full_key": pl.UInt64, "body": pl.UInt64})
-    ]
-    for rows in _together(near, "stem", keys) if len(stems) else ():
-        # In alphabetical order, a text comes right before the texts that begin with it.
-        texts = rows.unique(["key", "cut"], keep="first").with_columns(body=_body(pl.col("text")))
-        texts = texts.sort("body", ~pl.col("cut")).with_columns(**whole)
-        texts = texts.filter("cut", pl.col("full_body").str.starts_with(pl.col("body")))
-        found.append(texts.select("full_text", "full_key", body="key"))
-    return pl.concat(found, rechunk=True).sort("body")
+    found = map(originals_among, _together(near, "stem", keys) if len(stems) else ())
+    return pl.concat([ORIGINALS.to_frame(), *found], rechunk=True).sort("body")
 
 
 def _original_of(own: pl.DataFrame, originals: pl.DataFrame) -> pl.DataFrame:
@@ -115,7 +131,7 @@ def _original_of(own: pl.DataFrame, originals: pl.DataFrame) -> pl.DataFrame:
     return originals.select(pl.all().gather(places))
 
 
-def _voices(rows: pl.DataFrame) -> pl.DataFrame:
+def merged_voices(rows: pl.DataFrame) -> pl.DataFrame:
     """Keep the post that stands for each `voice`, with its `echoes` and their `audience`."""
     is_shared = pl.col("voice").is_duplicated()
     merged = (
@@ -127,6 +143,42 @@ def _voices(rows: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([rows.filter(~is_shared), merged])
 
 
+def voices_of(keys: pl.DataFrame, full_key: pl.Series, is_duplicate: pl.Series) -> pl.DataFrame:
+    """Return the voices in a batch, to be merged with those of the other batches."""
+    repost = pl.col("repost")
+    rows = keys.with_columns(body=full_key.fill_null(keys["body"])).select(
+        pl.struct("body", "brand", pl.col("flagged") | is_duplicate).hash().alias("voice"),
+        "at", "repost", "created_at",
+        echoes=repost.cast(pl.Int64),
+        audience=pl.col("audience").fill_null(0) * repost,
+    )  # fmt: skip
+    return merged_voices(rows)
+
+
+def settled(batch: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
+    """Give a batch its flags, whole texts and reach, from the `facts` that the corpus shows."""
+    names = "again", "stands", "echoes", "heard", "copyable", "full_text"
+    again, first, reposts, reposters, copyable, full = (pl.lit(facts[name]) for name in names)
+    repost, audience = pl.col("repost"), pl.col("audience").fill_null(0)
+    stated, start = pl.col("reposts").fill_null(0), pl.col("text").str.extract(REPOST, 0)
+    return batch.with_columns(
+        text=pl.coalesce(start.fill_null("") + full.str.replace(REPOST, ""), "text"),
+        flag=pl.when(again)
+        .then(Flag.DUPLICATE.expr)
+        .when(pl.col("flag").is_not_null() | first)
+        .then("flag")
+        .when(repost)
+        .then(Flag.REPOST.expr)
+        .when(copyable)
+        .then(Flag.COPY.expr),
+        reach=pl.col("engagement").fill_null(0)
+        + 1
+        + pl.when(first)
+        .then(pl.max_horizontal(stated, reposts) + reposters + audience * ~repost)
+        .otherwise(audience + stated * ~repost),
+    )
+
+
 def settle_repeats(posts: Spill) -> Iterator[pl.DataFrame]:
     """Yield the posts with repeats flagged, cut-off reposts made whole, and `reach`.
 
@@ -134,47 +186,20 @@ def settle_repeats(posts: Spill) -> Iterator[pl.DataFrame]:
     none, the earliest repost.
     Reach is 1 + audience + reactions + reposts + the reposters' audience.
     """
-    keys = Spill(map(_keys, posts.numbered()), posts.folder)
+    keys = Spill(map(keys_of, posts.numbered()), posts.folder)
     is_duplicate, originals = _duplicates(keys), _originals(posts, keys)
-    repost, audience = pl.col("repost"), pl.col("audience").fill_null(0)
 
     def voices(own: pl.DataFrame) -> pl.DataFrame:
-        said = _original_of(own, originals)["full_key"].fill_null(own["body"])
-        is_aside = pl.col("flagged") | pl.Series(is_duplicate[own["at"].to_numpy()])
-        rows = own.with_columns(body=said).select(
-            pl.struct("body", "brand", is_aside).hash().alias("voice"),
-            "at", "repost", "created_at",
-            echoes=repost.cast(pl.Int64),
-            audience=audience * repost,
-        )  # fmt: skip
-        return _voices(rows)
+        again = pl.Series(is_duplicate[own["at"].to_numpy()])
+        return voices_of(own, _original_of(own, originals)["full_key"], again)
 
     stands, echoes, heard = (np.zeros(keys.height, kind) for kind in (bool, np.int32, np.int64))
-    for rows in map(_voices, _together(map(voices, keys), "voice", keys)):
+    for rows in map(merged_voices, _together(map(voices, keys), "voice", keys)):
         stands[rows["at"].to_numpy()] = True
         places, counts, audiences = rows.filter(pl.col("echoes") > 0)["at", "echoes", "audience"]
         echoes[places.to_numpy()], heard[places.to_numpy()] = counts, audiences
+    known = {"again": is_duplicate, "stands": stands, "echoes": echoes, "heard": heard}
     for batch, own in zip(posts, keys, strict=True):
-        again, first, reposts, reposters = (
-            pl.lit(pl.Series(values[own["at"].to_numpy()]))
-            for values in (is_duplicate, stands, echoes, heard)
-        )
-        stated = pl.col("reposts").fill_null(0)
-        full = pl.lit(_original_of(own, originals)["full_text"]).str.replace(REPOST, "")
-        yield batch.with_columns(
-            text=pl.coalesce(pl.col("text").str.extract(REPOST, 0).fill_null("") + full, "text"),
-            flag=pl.when(again)
-            .then(Flag.DUPLICATE.expr)
-            .when(pl.col("flag").is_not_null() | first)
-            .then("flag")
-            .when(repost)
-            .then(Flag.REPOST.expr)
-            .when(own["copyable"])
-            .then(Flag.COPY.expr),
-            reach=pl.col("engagement").fill_null(0)
-            + 1
-            + pl.when(first)
-            .then(pl.max_horizontal(stated, reposts) + reposters + audience * ~repost)
-            .otherwise(audience + stated * ~repost),
-        )
+        facts = (pl.Series(name, values[own["at"].to_numpy()]) for name, values in known.items())
+        yield settled(batch, _original_of(own, originals).with_columns(own["copyable"], *facts))
     shutil.rmtree(keys.folder)

@@ -29,8 +29,8 @@ _REPEATS = {
     Flag.REPOST.value: "reposts a post that is already here",
     Flag.COPY.value: "has the same text as an earlier post",
 }
-_ACCOUNTS = pl.Schema({"author": pl.String(), "score": pl.Float64(), "reasons": pl.Categorical()})
-_VERDICTS = pl.Schema(
+ACCOUNTS = pl.Schema({"author": pl.String(), "score": pl.Float64(), "reasons": pl.Categorical()})
+VERDICTS = pl.Schema(
     {"at": pl.UInt32(), "flag": pl.Categorical(), "why": pl.Categorical(), "group": pl.UInt32()}
 )
 Rule = tuple[pl.Expr, Flag, pl.Expr]
@@ -54,7 +54,7 @@ def _first_of(rules: list[Rule]) -> dict[str, pl.Expr]:
     return {"flag": flag, "why": why}
 
 
-def _judge(posts: pl.DataFrame, own: OwnAccounts) -> tuple[pl.DataFrame, pl.DataFrame]:
+def judge(posts: pl.DataFrame, own: OwnAccounts) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the verdicts on a stretch's posts, and its suspect accounts."""
     posts = in_order(posts.filter(~own.holds(posts["author"], posts["brand"])))
     posts = with_signs(posts.with_columns(plain=plain(posts["text"])), own)
@@ -80,18 +80,19 @@ def _judge(posts: pl.DataFrame, own: OwnAccounts) -> tuple[pl.DataFrame, pl.Data
     posts = posts.with_columns(**_first_of(rules))
     in_group = pl.when(pl.col("flag") == Flag.COORDINATED).then("family")
     posts = posts.with_columns(group=in_group.rank("dense").cast(pl.UInt32))
-    verdicts = posts.drop_nulls("flag").select("at", "flag", "why", "group").cast(_VERDICTS)
+    verdicts = posts.drop_nulls("flag").select("at", "flag", "why", "group").cast(VERDICTS)
     return verdicts, suspects(posts.filter(~is_desk))
 
 
-def _applying(
+def applying(
     verdicts: pl.DataFrame,
     own: OwnAccounts,
     is_other_sense: Callable[[pl.DataFrame], pl.Series],
     overrules: Overrules,
+    start: int = 0,
 ) -> Callable[[pl.DataFrame], pl.DataFrame]:
-    """Return what flags the batches, which must come in order."""
-    start, places = 0, verdicts["at"].to_numpy()
+    """Return what flags the batches, which must come in order from the place `start`."""
+    places = verdicts["at"].to_numpy()
 
     def apply(batch: pl.DataFrame) -> pl.DataFrame:
         nonlocal start
@@ -123,18 +124,22 @@ def _applying(
     return apply
 
 
+def most_suspect(accounts: pl.DataFrame) -> pl.DataFrame:
+    """Return each of the ACCOUNTS once, with its highest score, and the highest first."""
+    ranked = accounts.sort("score", "author", "reasons", descending=[True, False, False])
+    return ranked.unique("author", keep="first", maintain_order=True).cast({"reasons": pl.String})
+
+
 def screen(mentions: Spill, brands: Mapping[str, Brand], overrules: Overrules) -> Screening:
     """Set `flag` in place, and add `why` and the number of a coordinated `group`."""
-    verdicts, accounts, groups = [_VERDICTS.to_frame()], [_ACCOUNTS.to_frame()], 0
+    verdicts, accounts, groups = [VERDICTS.to_frame()], [ACCOUNTS.to_frame()], 0
     if mentions.height:
         own, waiting = OwnAccounts(brands), stretches(mentions, list(brands))
         while pair := list(islice(waiting, 2)):  # two at a time, to bound memory on any machine
-            for found, suspect in on_all_cores(lambda posts: _judge(posts, own), pair):
+            for found, suspect in on_all_cores(lambda posts: judge(posts, own), pair):
                 verdicts.append(found.with_columns(pl.col("group") + groups))
                 accounts.append(suspect)
                 groups += found["group"].drop_nulls().n_unique()
         is_other_sense = other_senses(mentions.scan(), brands)
-        mentions.rewrite(_applying(pl.concat(verdicts).sort("at"), own, is_other_sense, overrules))
-    ranked = pl.concat(accounts).sort("score", "author", "reasons", descending=[True, False, False])
-    ranked = ranked.unique("author", keep="first", maintain_order=True)
-    return Screening(ranked.cast({"reasons": pl.String}))
+        mentions.rewrite(applying(pl.concat(verdicts).sort("at"), own, is_other_sense, overrules))
+    return Screening(most_suspect(pl.concat(accounts)))

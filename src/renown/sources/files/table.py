@@ -21,6 +21,29 @@ from renown.sources.files.times import find_order
 from renown.spill import Spill
 
 _SAMPLE = 200
+Faults = dict[str, tuple[int, list[int]]]
+"""For each fault, how many rows have it, and the lines of the first."""
+
+
+def faults_in(rows: pl.DataFrame, posts: pl.DataFrame, conversion: Conversion) -> Faults:
+    """Return what looks wrong in a batch of rows and their posts."""
+    tests = {
+        "unreadable (broken, cut off, or with too few or too many cells)": rows[BROKEN],
+        f"over the limit of {limits.TEXT_CHARACTERS:,} characters": posts["flag"] == Flag.TOO_LONG,
+        "with a time that cannot be read, kept but left out of the trend": (
+            conversion.cells(rows, "time").is_not_null() & posts["created_at"].is_null()
+        ),
+        "with an id damaged by a spreadsheet (such as 1.90E+18), told apart without it": (
+            conversion.cells(rows, "id").is_not_null() & posts["id"].is_null()
+        ),
+        "with characters that did not decode (see --encoding)": (
+            posts["text"].str.contains("\ufffd", literal=True)
+        ),
+    }
+    found = {fault: rows[LINE].filter(where) for fault, where in tests.items()}
+    return {
+        fault: (len(lines), lines.head(5).to_list()) for fault, lines in found.items() if len(lines)
+    }
 
 
 class Table:
@@ -44,20 +67,19 @@ class Table:
         self.layout = recognise(self._samples)
         self.columns = choose_columns(name, self._samples, options, self.layout.columns)
         zone = self.layout.zone or options.timezone or "UTC"
-        self._conversion = Conversion(name, self._source(), self.columns, self.layout, zone, "dmy")
+        self.conversion = Conversion(name, self._source(), self.columns, self.layout, zone, "dmy")
         self._check_ids()
         known = self.layout.name and f" ({self.layout.name})"
         took = (
             f"{role} from {' or '.join(map(repr, names))}" for role, names in self.columns.items()
         )
-        notes.tell(f"{name}: {self.rows.height:,} rows{known}; {', '.join(took)}")
+        notes.tell(f"{name}: {self._height():,} rows{known}; {', '.join(took)}")
         self._warn_of_layout(options)
         if time := self.columns.get("time"):
             if re.search(r"(?<![a-z])(utc|gmt)(?![a-z+-])", time[0].lower()):
-                self._conversion.zone = "UTC"
-            spelled = (batch[time[0]] for batch in self.rows)
-            self._conversion.order = options.date_order or find_order(
-                spelled, f"{name}, column {time[0]!r},", self.layout.date_order
+                self.conversion.zone = "UTC"
+            self.conversion.order = options.date_order or find_order(
+                self._cells(time[0]), f"{name}, column {time[0]!r},", self.layout.date_order
             )
         elif options.time_column is None:
             for column, values in self._samples.items():
@@ -65,12 +87,18 @@ class Table:
                     notes.warn(f"{name}: {column!r} holds no times to read, but {values[0]!r:.60}")
         self._named_time = options.time_column is not None
 
+    def _height(self) -> int:
+        return self.rows.height
+
+    def _cells(self, column: str) -> Iterable[pl.Series]:
+        return (batch[column] for batch in self.rows)
+
     def _check_ids(self) -> None:
         """Do without an id column whose values stand for threads or products, not posts."""
         first = next(iter(self.rows))
         pairs = (
             pl.select(
-                id=intact_ids(self._conversion.cells(first, "id")),
+                id=intact_ids(self.conversion.cells(first, "id")),
                 text=first[self.columns["text"][0]],
             )
             .drop_nulls()
@@ -122,30 +150,20 @@ class Table:
 
     def posts(self) -> Iterator[pl.DataFrame]:
         """Yield a batch of posts for each batch of rows, and then note what looked wrong."""
-        faults: dict[str, tuple[int, list[int]]] = {}
-        timed = 0
+        faults, timed = [], 0
         for rows in self.rows:
-            posts = self._conversion.posts(rows)
+            posts = self.conversion.posts(rows)
             timed += posts["created_at"].count()
-            for fault, where in {
-                "unreadable (broken, cut off, or with too few or too many cells)": rows[BROKEN],
-                f"over the limit of {limits.TEXT_CHARACTERS:,} characters": posts["flag"]
-                == Flag.TOO_LONG,
-                "with a time that cannot be read, kept but left out of the trend": (
-                    self._conversion.cells(rows, "time").is_not_null()
-                    & posts["created_at"].is_null()
-                ),
-                "with an id damaged by a spreadsheet (such as 1.90E+18), told apart without it": (
-                    self._conversion.cells(rows, "id").is_not_null() & posts["id"].is_null()
-                ),
-                "with characters that did not decode (see --encoding)": (
-                    posts["text"].str.contains("\ufffd", literal=True)
-                ),
-            }.items():
-                if lines := rows[LINE].filter(where).to_list():
-                    count, first = faults.get(fault, (0, []))
-                    faults[fault] = count + len(lines), (first + lines)[:5]
+            faults.append(faults_in(rows, posts, self.conversion))
             yield posts
+        self.warn_of(faults, timed)
+
+    def warn_of(self, batches: Iterable[Faults], timed: int) -> None:
+        """Note the faults of all batches, given how many of their posts have a time."""
+        faults: Faults = {}
+        for fault, (more, lines) in (item for batch in batches for item in batch.items()):
+            count, first = faults.get(fault, (0, []))
+            faults[fault] = count + more, (first + lines)[:5]
         if self._named_time and "time" in self.columns and not timed:
             raise InputError(
                 f"{self.name} has no readable times in {self.columns['time'][0]!r}. "

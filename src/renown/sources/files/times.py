@@ -59,13 +59,17 @@ def _date_part(tidy: pl.Series) -> pl.Series:
     return tidy.str.replace(CLOCK, " ").str.strip_chars(" ,")
 
 
+def unusual_dates(values: pl.Series) -> pl.Series:
+    """Return the distinct dates in a batch of times that may leave the order open."""
+    if values.dtype != pl.String:
+        return pl.Series(dtype=pl.String)
+    unusual = _tidy(values.filter(~values.str.contains(r"^[0-9]{4}")))
+    return _date_part(unusual).unique(maintain_order=True).head(20_000)
+
+
 def find_order(batches: Iterable[pl.Series], where: str, usual: DateOrder | None) -> DateOrder:
     """Return the order of day and month that the whole column shows."""
-    spelled: dict[str, None] = {}
-    for values in batches:
-        if values.dtype == pl.String:
-            unusual = _tidy(values.filter(~values.str.contains(r"^[0-9]{4}")))
-            spelled |= dict.fromkeys(_date_part(unusual).unique(maintain_order=True).head(20_000))
+    spelled = dict.fromkeys(date for values in batches for date in unusual_dates(values))
     return choose_order(list(spelled), where, usual)
 
 
