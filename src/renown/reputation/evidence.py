@@ -29,6 +29,8 @@ class Evidence:
     screening: Screening
     sampled: float = 1.0
     """The share of all mentions that `mentions` holds; the cells always cover all."""
+    pressing: pl.LazyFrame | None = None
+    """Beside a sample: the most pressing complaints of all, and the period's latest opinion."""
     labels: pl.DataFrame | None = None
     """The user's labels for a random sample."""
     notes: list[str] = field(default_factory=list)

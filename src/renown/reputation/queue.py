@@ -42,7 +42,8 @@ def complaint_queue(
 
     A brand's themes come in the order of their most pressing complaint, and NO_THEME last.
     """
-    inside = evidence.mentions.filter(period.holds()).drop_nulls("brand")
+    mentions = evidence.mentions if evidence.pressing is None else evidence.pressing
+    inside = mentions.filter(period.holds()).drop_nulls("brand")
     latest = inside.filter(IS_OPINION).select(pl.col("created_at").max()).collect().item()
     complaints = inside.filter(is_open(inside.collect_schema().names()))
     best = (
