@@ -8,6 +8,7 @@ import polars as pl
 from renown.brands.brand import Brand
 from renown.brands.judging import Judge, shipped
 from renown.models.base import on_all_cores
+from renown.picking import picked
 from renown.schema import IS_COUNTABLE
 from renown.text.terms import fold
 
@@ -49,7 +50,7 @@ def sense_sample(mentions: pl.LazyFrame, brands: Mapping[str, Brand]) -> pl.Data
     keys = hashed.select("brand", "hash").collect(engine="streaming")
     last = keys.group_by("brand").agg(last=pl.col("hash").unique().bottom_k(most).max())
     rows = hashed.join(last.lazy(), on="brand").filter(pl.col("hash") <= pl.col("last"))
-    chosen = rows.unique(["brand", "hash"]).collect(engine="streaming").sort("text")
+    chosen = picked(rows.with_columns(pl.col("text") + "").unique(["brand", "hash"])).sort("text")
     return chosen.select(pl.col("brand").cast(pl.String), "text", "flag")
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from renown.picking import picked
 from renown.pipeline import marked
 from renown.reputation.evidence import Evidence
 from renown.reputation.explanation import (
@@ -90,7 +91,7 @@ def _sampled(evidence: Evidence, questions: Sequence[Question]) -> tuple[pl.Data
     posts = (
         wanted.filter(mention.is_in(pl.Series(chosen).implode()))
         .select("number", "brand", "flag", "aspects", *map(chance, SIDES), *_SHOWN)
-        .collect(engine="streaming")
+        .pipe(picked)
         .sort(mention)
     )
     return posts, [

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from renown.picking import picked
 from renown.reputation.evidence import Evidence
 from renown.reputation.figures import plural, points
 from renown.reputation.periods import Span
@@ -76,7 +77,7 @@ def _samples(posts: pl.LazyFrame, by: str, *more: str) -> pl.DataFrame:
     drawn = posts.with_columns(draw=pl.col("text").hash(), tie=pl.struct(_SHOWN[1:]).hash())
     texts = drawn.group_by("brand", by, "draw").agg(pl.col("tie").min())
     firsts = _collect(texts).sort("draw").group_by("brand", by).head(_EXAMPLES)
-    chosen = _collect(drawn.join(firsts.lazy(), on=["brand", by, "draw", "tie"], how="semi"))
+    chosen = picked(drawn.join(firsts.lazy(), on=["brand", by, "draw", "tie"], how="semi"))
     chosen = chosen.unique(["brand", by, "draw"]).sort("brand", by, "draw")
     return chosen.select("brand", by, *more, *_SHOWN)
 

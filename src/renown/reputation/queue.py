@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
+from renown.picking import best_of, picked
 from renown.reputation.evidence import Evidence
 from renown.reputation.periods import Span
 from renown.reputation.voices import LOT, speaker
@@ -44,19 +45,12 @@ def complaint_queue(
     """
     mentions = evidence.mentions if evidence.pressing is None else evidence.pressing
     inside = mentions.filter(period.holds()).drop_nulls("brand")
-    latest = inside.filter(IS_OPINION).select(pl.col("created_at").max()).collect().item()
+    latest = inside.filter(IS_OPINION).select(pl.col("created_at").max()).pipe(picked).item()
     complaints = inside.filter(is_open(inside.collect_schema().names()))
-    best = (
-        complaints.select("row", "brand", tie=LOT, priority=priority(latest).round(9))
-        .collect(engine="streaming")
-        .group_by("brand")
-        .agg(pl.col("row", "priority").top_k_by(["priority", "tie"], most))
-        .explode("row", "priority")
-    )
+    best = best_of(complaints, ["brand"], most, priority=priority(latest).round(9), tie=LOT)
     brand = pl.col("brand").cast(pl.Enum(list(evidence.brands)))
     return (
-        complaints.join(best.lazy(), on=["row", "brand"])
-        .select(
+        best.select(
             "brand",
             pl.col("theme").fill_null(NO_THEME),
             "priority",
@@ -66,7 +60,7 @@ def complaint_queue(
             speaker(),
             *("text", "link", "id", "row", "key", "file", "line"),
         )
-        .collect(engine="streaming")
+        .pipe(picked)
         .sort("priority", LOT, descending=True)
         .insert_column(2, pl.int_range(1, pl.len() + 1).over("brand").alias("rank"))
         .sort(

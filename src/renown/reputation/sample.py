@@ -8,6 +8,7 @@ import hashlib
 
 import polars as pl
 
+from renown.picking import picked
 from renown.reputation.periods import Span
 from renown.schema import IS_OPINION, UTC_TIME
 
@@ -59,7 +60,7 @@ def draw(mentions: pl.LazyFrame, size: int, period: Span) -> pl.DataFrame:
         .join(pools, on="brand")
         .with_columns(shape=_SHAPE)
         .with_columns(facts="t" + pl.concat_str(parts, separator="_"))
-        .collect(engine="streaming")
+        .pipe(picked)
         .sort("brand", "draw")
     )
     return rows.select(_tickets(rows), "row", "brand", "text", label=pl.lit(None, pl.String))
@@ -77,7 +78,7 @@ def located(mentions: pl.LazyFrame, tickets: pl.DataFrame) -> pl.DataFrame:
         mentions.drop_nulls(["brand", "text"])
         .select("row", "brand", "text", "flag", shape=_SHAPE)
         .join(wanted.lazy().select("ticket", "label", "facts", "shape"), on="shape")
-        .collect(engine="streaming")
+        .pipe(picked)
         .sort(~IS_OPINION, "row")
         .unique(["ticket", "brand", "text"], keep="first", maintain_order=True)
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import polars as pl
 
 from renown.schema import IS_ATTENTION, IS_OPINION, SENTIMENTS, Flag, chance
@@ -13,27 +14,37 @@ BY_REACH = [f"reach_{label}" for label in SENTIMENTS]
 SUMS = ["volume", "posts", *CHANCES]
 SAME_AUTHOR = 0.5
 """The correlation that is assumed between two opinions of one author on one brand."""
+_VOICED = 100_000
+"""About how many opinions have their authors told apart."""
 
 
 def counting(mentions: pl.LazyFrame) -> Callable[[pl.DataFrame], pl.DataFrame]:
-    """Return what adds two columns to a batch of these mentions.
+    """Return what adds `voice`, `voices` and `rows` to a batch of these mentions.
 
-    `voice` tells apart the authors with several opinions on a brand, and is null for the rest.
+    `voice` tells apart the authors with several opinions on a brand, and is null for the rest. Of
+    very many, a sample is told apart, and `voices` says how many like it each stands for.
     `rows` is 1 for the one mention that stands for its row in the account of rows.
     """
     voice = pl.when(IS_OPINION & pl.col("author").is_not_null()).then(
         pl.col("author").hash() ^ pl.col("brand").hash(1)
     )
-    voices = mentions.select(voice=voice).drop_nulls().collect(engine="streaming")["voice"].sort()
-    several = voices.filter(voices == voices.shift()).unique(maintain_order=True)
+    every = mentions.select(voice=voice).drop_nulls().collect(engine="streaming")
+    several, counts = np.unique(every["voice"].to_numpy(), return_counts=True)
+    several, counts = several[counts > 1], counts[counts > 1]
+    weights = ((counts**2).sum() // (_VOICED * counts)).clip(1).astype(np.uint64)
+    told = pl.DataFrame({"voice": several, "voices": weights.astype(np.int64)})
+    told = told.filter(several % weights == 0)
     rank = pl.col("flag").is_not_null().cast(pl.Int8) + pl.col("flag").eq_missing(Flag.NO_BRAND)
 
     def add(batch: pl.DataFrame) -> pl.DataFrame:
-        own = batch.select(voice).to_series().alias("voice")
-        nearest = several.gather(several.search_sorted(own), null_on_oob=True)
+        own = batch.select(voice=voice).join(
+            told, "voice", "left", coalesce=False, maintain_order="left"
+        )
         order = batch.select(pl.arg_sort_by(rank, maintain_order=True)).to_series()
         stands = batch["row"].gather(order).is_first_distinct().gather(order.arg_sort())
-        return batch.with_columns(own.set(own.ne_missing(nearest), None), rows=stands.cast(pl.Int8))
+        return batch.with_columns(
+            own["voices"], voice=own["voice_right"], rows=stands.cast(pl.Int8)
+        )
 
     return add
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from renown.brands.brand import Brand
+from renown.picking import best_of, picked
 from renown.pipeline import marked
 from renown.schema import chance
 from renown.stats.keyness import keyness
@@ -30,12 +31,10 @@ def telling_words(
     quota = max(_WORD_SAMPLE // len(brands), 200)
     rates = {name: min(1.0, quota / max(count, 1)) for name, count in counts.items()}
     rate = pl.col("brand").replace_strict(rates, return_dtype=pl.Float64)
-    sample = (
-        opinions.filter(pl.col("text").hash() % 1_000_000 < rate * 1_000_000)
-        .select("brand", "label", pl.col("text").str.head(READ_CHARACTERS))
-        .collect(engine="streaming")
-        .unique()
-    )
+    drawn = opinions.filter(pl.col("text").hash() % 1_000_000 < rate * 1_000_000)
+    sample = picked(
+        drawn.select("brand", "label", pl.col("text").str.head(READ_CHARACTERS))
+    ).unique()
     sample = sample.with_columns(marked(sample, brands))
     sizes = sample.group_by("brand", "label").len("side_size")
     sizes = sizes.with_columns(
@@ -92,30 +91,12 @@ def clearest(opinions: pl.LazyFrame, by: list[str], most: int) -> pl.DataFrame:
     weight = (
         sure**4 * (pl.col("reach") + 2).log() * pl.col("text").str.len_chars().clip(0, 80).sqrt()
     )
-    best = (
-        opinions.filter(pl.col("label").is_in(SIDES))
-        .select("row", *keys, weight=weight)
-        .collect(engine="streaming")
-        .group_by(keys)
-        .agg(pl.col("row", "weight").top_k_by(["weight", "row"], most, reverse=[False, True]))
-        .explode("row", "weight")
+    best = best_of(
+        opinions.filter(pl.col("label").is_in(SIDES)), keys, most, weight=weight, lot=LOT
     )
-    return (
-        opinions.join(best.lazy(), on=["row", *keys])
-        .sort(*keys, -pl.col("weight"), "row")
-        .select(
-            *keys,
-            "text",
-            speaker(),
-            "created_at",
-            "reach",
-            "link",
-            "file",
-            "line",
-            probability=sure,
-        )
-        .collect(engine="streaming")
-    )
+    shown = ["text", speaker(), "created_at", "reach", "link", "file", "line"]
+    rows = picked(best.select(*keys, *shown, "weight", "lot", probability=sure))
+    return rows.sort(*keys, -pl.col("weight"), "lot").drop("weight", "lot")
 
 
 def speaker() -> pl.Expr:
@@ -126,13 +107,29 @@ def speaker() -> pl.Expr:
 def top_authors(opinions: pl.LazyFrame) -> pl.DataFrame:
     """Return the authors whose posts about each brand had most reach."""
     net = pl.col(chance("positive")) - pl.col(chance("negative"))
+    spoken = opinions.with_columns(speaker()).drop_nulls("author")
+    voice = (pl.col("author").hash() ^ pl.col("brand").hash(1)).alias("row")
+    reaches = spoken.select(voice, "reach", pl.col("brand").cast(pl.Categorical)).collect(
+        engine="streaming"
+    )
+    # A shard at a time, as a table of millions of authors would take gigabytes.
+    shards = reaches.height // 1_000_000 + 1
+    best = pl.concat(
+        reaches.filter(pl.col("row") % shards == shard)
+        .group_by("row")
+        .agg(pl.first("brand"), pl.sum("reach"))
+        .group_by("brand")
+        .agg(pl.col("row").top_k_by(["reach", "row"], _AUTHORS))
+        .explode("row")
+        for shard in range(shards)
+    )
     return (
-        opinions.with_columns(speaker())
-        .drop_nulls("author")
+        spoken.filter(voice.is_in(best["row"].implode()))
         .group_by("brand", "author")
-        .agg(pl.col("reach").sum(), posts=pl.len(), net=net.mean().round(4))
+        .agg(pl.col("reach").sum(), voice.first(), posts=pl.len(), net=net.mean().round(4))
         .collect(engine="streaming")
-        .sort("brand", "reach", "author", descending=[False, True, False])
+        .sort("brand", "reach", "row", descending=[False, True, True])
         .group_by("brand", maintain_order=True)
         .head(_AUTHORS)
+        .drop("row")
     )

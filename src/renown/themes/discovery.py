@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from renown.brands.brand import Brand
+from renown.picking import picked
 from renown.schema import IS_OPINION, chance
 from renown.text.phrases import READ_CHARACTERS
 from renown.themes.nouns import topic_nouns
@@ -60,7 +61,7 @@ def _sample(opinions: pl.LazyFrame) -> pl.DataFrame:
         .select(
             "brand", pl.col("text").str.head(READ_CHARACTERS), sided=1 - pl.col(chance("neutral"))
         )
-        .collect(engine="streaming")
+        .pipe(picked)
         .sort("brand", "text", "sided")
     )
 
