@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from renown import __version__
-from renown.cli import campaign, forecasting, learning, mining, posts, suggesting, workspace
+from renown.cli import campaign, forecasting, learning, mining, posts, serve, suggesting, workspace
 from renown.errors import InputError, RenownError
 from renown.notes import log, printable
 
@@ -26,6 +26,7 @@ for command in (
     workspace.init,
     workspace.add,
     workspace.collect,
+    serve.serve,
     workspace.export,
     workspace.forget,
 ):

@@ -9,7 +9,7 @@ from renown.schema import SENTIMENTS
 
 Spec = dict[str, Any]
 TONES = {"negative": "#c8472b", "neutral": "#c9ced6", "positive": "#1f78b4"}
-PALETTE = ["#0f766e", "#7c3aed", "#d98e04", "#334155", "#db2777", "#56b4e9"]
+PALETTE = ["#0f766e", "#d98e04", "#7c3aed", "#56b4e9", "#8a2b0e", "#111827"]
 INK, MUTED = "#1c2430", "#5b6676"
 """On a dark page, report.css swaps these colours, the palette and "white" for others."""
 _TIME_LABELS: dict[Every, str] = {

@@ -12,7 +12,7 @@ import polars as pl
 from renown.reputation import left_out
 from renown.reputation.findings import Findings
 from renown.reputation.summary import summary
-from renown.reputation.timeline import Changes
+from renown.reputation.timeline import Changes, Timeline
 
 Rows = list[dict[str, Any]]
 INTERNAL = ("row", "key")
@@ -74,6 +74,20 @@ def left_out_by_brand(found: left_out.LeftOut) -> dict[str, dict[str, Any]]:
     }
 
 
+def period_of(timeline: Timeline | None) -> dict[str, Any] | None:
+    """Return the times that a timeline covers and compares."""
+    if timeline is None:
+        return None
+    return {
+        "first": timeline.first,
+        "last": timeline.last,
+        "every": timeline.every,
+        "undated": timeline.undated,
+        "compared": timeline.spans
+        and dict(zip(("latest", "before"), map(asdict, timeline.spans), strict=True)),
+    }
+
+
 def as_data(findings: Findings) -> dict[str, Any]:
     """Return the findings as dictionaries and lists; docs/report.md describes them."""
     timeline = findings.timeline
@@ -108,19 +122,11 @@ def as_data(findings: Findings) -> dict[str, Any]:
         }
         for name, (row,) in by_brand(findings.brands).items()
     ]
-    period = timeline and {
-        "first": timeline.first,
-        "last": timeline.last,
-        "every": timeline.every,
-        "undated": timeline.undated,
-        "compared": timeline.spans
-        and dict(zip(("latest", "before"), map(asdict, timeline.spans), strict=True)),
-    }
     return {
         "rows": asdict(findings.rows),
         "brands": brands,
         "summary": summary(findings),
-        "period": period,
+        "period": period_of(timeline),
         "timezone": findings.timezone,
         "model": findings.model,
         "notes": findings.notes,

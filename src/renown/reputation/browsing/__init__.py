@@ -1,0 +1,1 @@
+"""Findings and posts for any filter, quickly, from a compact snapshot of the evidence."""

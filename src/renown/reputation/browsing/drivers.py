@@ -1,0 +1,63 @@
+"""The words that drove a post's score, found by taking each out and scoring the post again."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from renown.brands.brand import Brand
+from renown.models.base import Model
+from renown.pipeline import marked
+from renown.reputation.voices import SIDES
+from renown.schema import chance
+from renown.text.patterns import HANDLE, LINK
+from renown.text.terms import MARK, mark_named
+
+_TRIED, _MARKED, _READ_CHARACTERS = 80, 4, 1_000
+_LEAST_WEIGHT, _LEAST_PART = 0.25, 0.35
+_TOKEN = re.compile(
+    rf"{LINK}|{HANDLE}|(?P<word>#?\w+(?:['’]\w+)*|[\u2600-\u27bf\U0001f300-\U0001faff]+)"
+)
+
+
+@dataclass(frozen=True)
+class Driver:
+    """The characters from `start` up to `end`, and how far they raise the log odds of a `side`."""
+
+    start: int
+    end: int
+    word: str
+    side: str
+    weight: float
+
+
+def drivers(text: str, brand: Brand, model: Model) -> list[Driver]:
+    """Return the few words without which the model's judgement is weakest, in the text's order."""
+    text = text[:_READ_CHARACTERS]
+    words = [word for word in _TOKEN.finditer(text) if word["word"]][:_TRIED]
+    named = mark_named(pl.Series([word[0] for word in words], dtype=pl.String), brand.subject)
+    words = [word for word, seen in zip(words, named, strict=True) if MARK not in seen]
+    texts = [text, *(text[: word.start()] + text[word.end() :] for word in words)]
+    rows = pl.DataFrame({"text": texts, "brand": brand.name})
+    shown = marked(rows, {brand.name: brand}) if model.reads_brand else rows["text"]
+    scores = model.describe(shown)
+    chances = scores.select(map(chance, SIDES)).to_numpy().clip(1e-5, 1 - 1e-5)
+    odds = np.log(chances / (1 - chances))
+    weights = odds[0] - odds[1:]
+    if (label := scores["label"][0]) in SIDES:
+        weights[:, 1 - SIDES.index(label)] = 0
+    # Words barely count in a post that the model takes for neutral, unless they count strongly.
+    least = max(_LEAST_WEIGHT * (1 if label in SIDES else 4), _LEAST_PART * weights.max(initial=0))
+    best = np.argsort(-weights.max(axis=1), kind="stable")[:_MARKED]
+    return [
+        Driver(
+            words[at].start(),
+            words[at].end(),
+            words[at][0],
+            SIDES[weights[at].argmax()],
+            round(weight, 3),
+        )
+        for at in sorted(best)
+        if (weight := float(weights[at].max())) >= least
+    ]
