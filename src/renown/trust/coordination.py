@@ -12,6 +12,7 @@ POSTS, ACCOUNTS = 10, 5
 _DRIP_POSTS = 15
 _SIDE = 15
 _LOUD_POSTS, _LOUD_PART = 40, 0.3
+_ALIKE, _HEADLINE = ("wording", "copies"), 0.2
 _AROUND = r"^https?://(?:www\.)? ?|[?&](?:utm_|ref=|src=|fbclid=).*"
 _PLATFORM_LINK = r"^pic\.twitter|(?:twitter|x)\.com/.*/stat"
 
@@ -38,7 +39,10 @@ def _linked(posts: pl.DataFrame) -> pl.Series:
     time, key = pl.col("created_at"), pl.col("key")
     at_once = time.quantile(0.9, "lower") - time.quantile(0.1, "higher") <= pl.duration(hours=1)
     day = [time.dt.date(), pl.col("brand")]
+    # A headline is one text, or near-copies of one, that most of the posts repeat.
+    alike = pl.max_horizontal(pl.col(n).drop_nulls().unique_counts().max() for n in _ALIKE)
     is_opinion = (pl.col("personal").mean() >= 0.5) | (pl.col("borrowed").mean() < 0.5)
+    is_opinion |= alike < _HEADLINE * pl.len()
     # In a real crisis most people post no link, or different ones.
     drowns_out = (pl.len() >= _LOUD_POSTS) & (pl.col("part_of_day").mean() >= _LOUD_PART)
     pushed = (
