@@ -28,6 +28,9 @@ class Kind(NamedTuple):
     edits: int = 0  # the most small edits to a post
     bursts: int = 0  # 0 spreads the posts over the whole stretch
     accounts: int = 0  # how many take turns; 0 is a crowd, most of whom post once
+    links: int = 0  # how many pages are pushed, by short or full links; 0 is one short link
+    days: int = 0  # how long it runs; 0 is the whole stretch
+    hours: int = 0  # the longest that a burst lasts; 0 lets it fade out
 
 
 _TUNING = {
@@ -36,13 +39,15 @@ _TUNING = {
     "templates": Kind("template", bursts=3),
     "template_drip": Kind("template"),
     "flood": Kind("varied", accounts=1),
+    "shared_link": Kind("comment", bursts=2),
 }
 _HELD_OUT = {
     "edited_drip": Kind("script", scripts=3, edits=3),
     "edited_templates": Kind("template", edits=2, bursts=5),
-    "shared_link": Kind("comment", bursts=2),
     "turns": Kind("varied", accounts=6),
     "spun": Kind("spun", bursts=4),
+    "link_push": Kind("push", bursts=1, links=1, hours=4),
+    "link_ring": Kind("relay", accounts=40, links=3, days=5),
 }
 TUNING, HELD_OUT = tuple(_TUNING), tuple(_HELD_OUT)
 
@@ -58,6 +63,8 @@ def plant(posts: pl.DataFrame, kind: str, side: str, seed: int, size: int) -> pl
     file = "plants_tuning.toml" if kind in TUNING else "plants_held_out.toml"
     wording = tomllib.loads((Path(__file__).parent / "data" / file).read_text("utf-8"))
     rules = wording["both"] | wording[side] | {"link": [_link(rng)]}
+    if plan.links:
+        rules["link"] = [_page(slug, rng) for slug in rng.sample(rules["slug"], plan.links)]
     if plan.scripts:
         rules[plan.text] = rng.sample(rules[plan.text], plan.scripts)
     texts = [_write(plan.text, rules, rng) for _ in range(size)]
@@ -69,7 +76,7 @@ def plant(posts: pl.DataFrame, kind: str, side: str, seed: int, size: int) -> pl
     rows = {
         "text": texts,
         "target": ["Megabus"] * size,
-        "created_at": _times(posts["created_at"].sort().to_list(), plan.bursts, size, rng),
+        "created_at": _times(posts["created_at"].sort().to_list(), plan, size, rng),
         "retweet_count": rng.choices([0, 1, 2], [90, 8, 2], k=size),
         "like_count": rng.choices([0, 1, 2, 3], [65, 22, 9, 4], k=size),
         "author_id": authors,
@@ -131,9 +138,23 @@ def _link(rng: random.Random) -> str:
     return f"http:// {rng.choice(['bit.ly', 'ow.ly', 'goo.gl'])}/{_letters(rng)}"
 
 
-def _times(real: list[datetime], bursts: int, size: int, rng: random.Random) -> list[datetime]:
+def _page(slug: str, rng: random.Random) -> str:
+    """Return a short link or a full one, which the real file breaks again early in its path."""
+    if rng.random() < 0.5:
+        return _link(rng)
+    site, path = f"{_letters(rng).lower()}.example.com", f"/{rng.choice(['blog', 'news'])}/{slug}"
+    return f"{rng.choice(['http://', 'https://', 'http://www.'])} {site}{path[:15]} {path[15:]}"
+
+
+def _times(real: list[datetime], plan: Kind, size: int, rng: random.Random) -> list[datetime]:
     """Return times in bursts that fade over some hours, or else in the real posts' daily rhythm."""
-    starts = rng.choices(real[: len(real) * 9 // 10 + 1], k=bursts) or real
+    starts = rng.choices(real[: len(real) * 9 // 10 + 1], k=plan.bursts) or real
+    if plan.days:
+        span = timedelta(days=plan.days)
+        first = rng.choice([at for at in real if at + span <= real[-1]] or real[:1])
+        starts = [at for at in real if first <= at < first + span]
     mean = rng.uniform(20, 120) * 60
     waits = [timedelta(seconds=round(rng.expovariate(1 / mean))) for _ in range(size)]
+    if plan.hours:
+        waits = [wait % timedelta(hours=plan.hours) for wait in waits]
     return sorted(min(rng.choice(starts) + wait, real[-1]) for wait in waits)
