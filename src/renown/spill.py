@@ -1,14 +1,37 @@
 """Batches kept on disk, so that memory holds only one batch's text at a time."""
 
 import tempfile
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 import polars as pl
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
-def _write(batch: pl.DataFrame, path: Path) -> None:
-    batch.write_parquet(path, compression="lz4", statistics=False)
+
+def in_step(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Yield each item's result in order, working on two while the next is fetched."""
+    with ThreadPoolExecutor(min(2, pl.thread_pool_size())) as pool:
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > 2:
+                yield running.popleft().result()
+        yield from (job.result() for job in running)
+
+
+def _write(job: tuple[pl.DataFrame, Path]) -> pl.DataFrame:
+    """Write a batch, and return its shape. Even the lightest compression would triple the time."""
+    batch, path = job
+    batch.write_parquet(
+        draft := path.with_suffix(".new"), compression="uncompressed", statistics=False
+    )
+    draft.replace(path)
+    return batch.clear()
 
 
 class Spill:
@@ -21,13 +44,14 @@ class Spill:
         self.folder = Path(tempfile.mkdtemp(dir=scratch))
         self._parts: list[Path] = []
         self.height = 0
-        shape = pl.DataFrame()
-        for batch in (batch for batch in batches if batch.height):
-            shape = pl.concat([shape, batch.clear()], how="diagonal_relaxed")
+
+        def placed(batch: pl.DataFrame) -> tuple[pl.DataFrame, Path]:
             self._parts.append(self.folder / f"{len(self._parts)}.parquet")
-            _write(batch, self._parts[-1])
             self.height += batch.height
-        self.schema = shape.schema
+            return batch, self._parts[-1]
+
+        shapes = in_step(_write, (placed(batch) for batch in batches if batch.height))
+        self.schema = pl.concat([pl.DataFrame(), *shapes], how="diagonal_relaxed").schema
 
     def _scans(self) -> Iterator[pl.LazyFrame]:
         for part in self._parts:
@@ -46,13 +70,8 @@ class Spill:
 
     def rewrite(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> None:
         """Replace each batch with a changed one of the same rows; all get the same columns."""
-        schema = self.schema
-        for part, batch in zip(self._parts, self, strict=True):
-            changed = change(batch)
-            schema = changed.schema
-            _write(changed, draft := part.with_suffix(".new"))
-            draft.replace(part)
-        self.schema = schema
+        for shape in list(in_step(_write, zip(map(change, self), self._parts, strict=True))):
+            self.schema = shape.schema
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         """Yield the batches."""

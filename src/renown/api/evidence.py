@@ -21,6 +21,7 @@ from renown.reputation.sample import located, random_labels
 from renown.reputation.totals import as_cells, counting
 from renown.schema import IS_COUNTABLE, SENTIMENTS, Flag
 from renown.sources.coverage import of_files
+from renown.sources.files.identity import BY_CONTENT
 from renown.sources.files.reading import files_in
 from renown.spill import Spill
 from renown.themes.aspects import theming
@@ -122,7 +123,10 @@ def evidence_of(
             raise InputError(NO_BRANDS)
         check_count(len(run.matcher.brands))
         span = needed(run)
-        batches = (within(span, batch) for batch in run.posts())
+        key = pl.when(~pl.col("key").str.starts_with(BY_CONTENT)).then(
+            "key"
+        )  # or it repeats the text
+        batches = (within(span, batch).with_columns(key) for batch in run.posts())
         stretches = of_files(run.reading.posts.scan(), run.reading.zone)
         yield gather(
             Spill(run.mentions(batches, scorer, progress), run.scratch),

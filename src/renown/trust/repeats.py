@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from renown.schema import Flag
-from renown.spill import Spill, shelved
+from renown.spill import Spill, in_step, shelved
 from renown.text.patterns import LINK, REPOST
 
 COPY_WORDS = 7
@@ -186,7 +186,7 @@ def settle_repeats(posts: Spill) -> Iterator[pl.DataFrame]:
     none, the earliest repost.
     Reach is 1 + audience + reactions + reposts + the reposters' audience.
     """
-    keys = Spill(map(keys_of, posts.numbered()), posts.folder)
+    keys = Spill(in_step(keys_of, posts.numbered()), posts.folder)
     is_duplicate, originals = _duplicates(keys), _originals(posts, keys)
 
     def voices(own: pl.DataFrame) -> pl.DataFrame:

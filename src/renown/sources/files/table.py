@@ -18,7 +18,7 @@ from renown.sources.files.layouts import recognise
 from renown.sources.files.names import rank
 from renown.sources.files.rows import BROKEN, LINE, check_width, without_total
 from renown.sources.files.times import find_order
-from renown.spill import Spill
+from renown.spill import Spill, in_step
 
 _SAMPLE = 200
 Faults = dict[str, tuple[int, list[int]]]
@@ -151,10 +151,14 @@ class Table:
     def posts(self) -> Iterator[pl.DataFrame]:
         """Yield a batch of posts for each batch of rows, and then note what looked wrong."""
         faults, timed = [], 0
-        for rows in self.rows:
+
+        def converted(rows: pl.DataFrame) -> tuple[pl.DataFrame, Faults]:
             posts = self.conversion.posts(rows)
+            return posts, faults_in(rows, posts, self.conversion)
+
+        for posts, found in in_step(converted, self.rows):
             timed += posts["created_at"].count()
-            faults.append(faults_in(rows, posts, self.conversion))
+            faults.append(found)
             yield posts
         self.warn_of(faults, timed)
 
