@@ -72,3 +72,23 @@ def test_reports_give_the_positive_share_of_those_with_a_side():
     assert (
         renown.report(posts, assign_brand="Lumo", model="lexicon").brands["favourable"][0] == 0.75
     )
+
+
+def test_entries_are_spelled_as_posts_are(write):
+    words = write("word,score\ncan’t  stand,-1\nZappy\u00a0app,1\n", "words.csv")
+    model = renown.load_model("lexicon", lexicon=words, threshold=1)
+
+    scores = renown.score(["I can't stand it", "a zappy app"], model=model)
+
+    assert scores["label"].to_list() == ["negative", "positive"]
+
+
+def test_entries_that_cannot_count_are_named(write, caplog):
+    rows = "word,score\nzappy,1\nsick,1\nsick,-1\n:D,1\nabandon*,-1\nnot at all good,-1\n"
+    model = renown.load_model("lexicon", lexicon=write(rows, "words.csv"), threshold=1)
+
+    scores = renown.score(["zappy", "sick", "vitamin D", "abandon"], model=model)
+
+    assert scores["label"].to_list() == ["positive", "neutral", "neutral", "neutral"]
+    assert "3 entries, such as ':D'" in caplog.text
+    assert "'sick': on both sides" in caplog.text

@@ -20,7 +20,7 @@ def view(rkey, text="Lumo", hours=1):
 @pytest.fixture
 def public(serve):
     public = serve()
-    profiles = {"profiles": [{"did": "did:plc:ann", "followersCount": 9}]}
+    profiles = {"profiles": [{"did": "did:plc:ann", "followersCount": 9, "followsCount": 4}]}
     public.routes["/xrpc/app.bsky.actor.getProfiles"] = profiles
     return public
 
@@ -56,6 +56,7 @@ def test_it_pages_goes_deeper_by_time_and_resumes_with_overlap(bluesky, server, 
     assert (
         space.posts().select("author", "audience", "engagement").rows() == [("ann.test", 9, 2)] * 3
     )
+    assert space.posts().select("followers", "following").unique().rows() == [(9, 4)]
     assert len(space.stretches()) == 1
     assert not space.holds("sesame")
     assert not any(request.headers["authorization"] for request in public.requests)

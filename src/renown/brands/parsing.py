@@ -17,7 +17,8 @@ _OPERATOR = re.compile(r"AND|OR|NOT|NEAR(?:/.*)?")
 
 def is_term(term: str) -> bool:
     """Tell whether a term can be searched for: it must not match nothing, or everything."""
-    return bool(re.search(r"[^\s@#,.'\-]", term)) and len(term) <= LONGEST_TERM
+    is_text = not re.search("[\ud800-\udfff]", term)  # an argument in another encoding is not
+    return is_text and bool(re.search(r"[^\s@#,.'\-]", term)) and len(term) <= LONGEST_TERM
 
 
 def is_rule(text: str) -> bool:

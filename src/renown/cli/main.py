@@ -1,42 +1,12 @@
-"""The `renown` command: its subcommands, messages and exit status."""
+"""The `renown` command: its messages and exit status."""
 
 import logging
-import signal
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Parameter
-
-from renown import __version__
-from renown.cli import campaign, forecasting, learning, mining, posts, serve, suggesting, workspace
+from renown.cli.process import forgiving, interruptible
 from renown.errors import InputError, RenownError
 from renown.notes import log, printable
-
-app = App(
-    name="renown",
-    help="What people think of a brand, from social posts.",
-    version=__version__,
-    help_format="plaintext",
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-)
-app.command(posts.report)
-app.command(posts.score)
-for command in (
-    workspace.init,
-    workspace.add,
-    workspace.collect,
-    serve.serve,
-    workspace.export,
-    workspace.forget,
-):
-    app.command(command)
-app.command(suggesting.suggest)
-app.command(campaign.campaign)
-app.command(forecasting.forecast)
-app.command(mining.mine)
-app.command(learning.train)
-app.command(learning.evaluate)
 
 
 class _Plain(logging.Formatter):
@@ -46,6 +16,10 @@ class _Plain(logging.Formatter):
 
 def run(arguments: Sequence[str]) -> int:
     """Run a command, and return 0 if it is done, 2 for wrong input or usage, and otherwise 1."""
+    from cyclopts import CycloptsError
+
+    from renown.cli.commands import app
+
     handler = logging.StreamHandler()
     handler.setFormatter(_Plain())
     log.addHandler(handler)
@@ -58,6 +32,9 @@ def run(arguments: Sequence[str]) -> int:
     except (RenownError, OSError) as error:
         log.error("Error: %s", error)
         return 2 if isinstance(error, InputError) else 1
+    except MemoryError:
+        log.error("Error: There is not enough memory. Close other programs, or split the input.")
+        return 1
     finally:
         log.removeHandler(handler)
     return 0
@@ -65,5 +42,6 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     """Run the process's command line."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that scratch files are removed
-    sys.exit(run(sys.argv[1:]))
+    with interruptible():
+        sys.stdout, sys.stderr = forgiving(sys.stdout), forgiving(sys.stderr)
+        sys.exit(run(sys.argv[1:]))

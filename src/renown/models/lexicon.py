@@ -1,6 +1,7 @@
 """The model `lexicon`: positive words minus negative words."""
 
 import hashlib
+from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 
@@ -9,12 +10,13 @@ import polars as pl
 
 from renown.errors import InputError
 from renown.models.base import Model, sentiment_named
+from renown.notes import log
 from renown.sources.files.numbers import read_decimals
 from renown.sources.files.sheet import read_sheet
 from renown.text.coding import Terms, by_size
 
 _WORD = r"[\p{L}\p{N}]+(?:['*-]+[\p{L}\p{N}]+)*\+?|\p{Extended_Pictographic}"
-_STRONG = 1.0
+_STRONG, _MOST_WORDS = 1.0, 3
 
 
 def default_words() -> dict[str, int]:
@@ -25,7 +27,7 @@ def default_words() -> dict[str, int]:
 
 
 def _signs(column: pl.Series) -> list[float | None]:
-    texts = column.cast(pl.String)
+    texts = column.cast(pl.String).str.normalize("NFKC")
     named = {"negative": -1.0, "neutral": 0.0, "positive": 1.0}
     return [
         n if n is not None else named.get(sentiment_named(t or "") or "")
@@ -50,11 +52,7 @@ def read_words(path: Path) -> dict[str, int]:
     rated.sort(key=lambda name: (-1 not in signs[name], "score" not in name.lower()))
     spelled = [name for name in table.columns if name not in rated and table[name].count()]
     if len(sides) == 2 and not rated:
-        return {
-            word.strip().lower(): sign
-            for name, sign in sides.items()
-            for word in table[name].drop_nulls()
-        }
+        return _usable(path, ((word, sides[name]) for name in sides for word in table[name]))
     if not rated or not spelled:
         raise InputError(
             f"{path} is not a lexicon. It needs a column of words, "
@@ -67,7 +65,30 @@ def read_words(path: Path) -> dict[str, int]:
             f"{path} gives no polarity that can be read for {odd[0]!r}. "
             "Write positive, negative or a signed number."
         )
-    return {word.strip().lower(): int(sign) for word, sign in pairs if word and sign}
+    return _usable(path, pairs)
+
+
+def _usable(path: Path, pairs: Iterable[tuple[str | None, float | None]]) -> dict[str, int]:
+    """Spell entries as the words of posts are spelled, and name those that cannot count."""
+    entries = pl.DataFrame(
+        [(word, int(sign)) for word, sign in pairs if word and sign],
+        {"entry": pl.String, "sign": pl.Int8},
+        orient="row",
+    ).with_row_index("document")
+    found, sizes = Terms(pattern=_WORD).of(entries["entry"])
+    spelled = found.group_by("document").agg(pl.col("term").str.join(" "))
+    entries = entries.with_columns(size=sizes).join(spelled, on="document", how="left")
+    # ":D" must not become the word "d", nor "abandon*" the word "abandon".
+    is_words = pl.col("entry").str.replace_all(rf"{_WORD}|[\s\p{{C}}\p{{M}}’]", "") == ""
+    fits = is_words & pl.col("size").is_between(1, _MOST_WORDS)
+    agreed = pl.col("sign").filter(fits).n_unique().over("term") == 1
+    faults = {f"not 1 to {_MOST_WORDS} words": ~fits, "on both sides": fits & ~agreed}
+    for fault, where in faults.items():
+        if len(odd := entries.filter(where)["entry"].sort()):
+            log.warning("%s: left out %d entries, such as %r: %s", path, len(odd), odd[0], fault)
+    if (usable := entries.filter(fits & agreed)).is_empty():
+        raise InputError(f"{path} has no positive or negative word that can count. Add some.")
+    return dict(usable.select("term", "sign").iter_rows())
 
 
 class Lexicon(Model):
@@ -94,7 +115,7 @@ class Lexicon(Model):
             {"term": pl.String, "sign": pl.Int8},
         )
         longest = max((term.count(" ") + 1 for term in signs), default=1)
-        self._terms = Terms(ngrams=(1, min(longest, 3)), pattern=_WORD)
+        self._terms = Terms(ngrams=(1, longest), pattern=_WORD)
 
     def _counts(self, texts: pl.Series) -> np.ndarray:
         parts = []

@@ -19,6 +19,7 @@ from renown.text.patterns import REPOST, readable
 MISSING = ["", "nan", "NaN", "null", "NULL", "None", "N/A", "n/a", "NA", "#N/A", "-", "[deleted]"]
 
 _YEARS = (1901, 2199)  # others are placeholders for "unknown" or "never"
+_ZERO_HOURS = 15  # so is Unix time 0, in whichever zone it was written
 
 
 @dataclass
@@ -65,7 +66,8 @@ class Conversion:
             joinable = ~day.str.contains(":", literal=True) & clock.is_not_null()
             times = (day + " " + clock).zip_with(joinable, times.cast(pl.String))
         times = read_times(times, self.zone, self.order)
-        return times.set(~times.dt.year().is_between(*_YEARS), None)
+        is_zero = times.dt.epoch("s").abs() < _ZERO_HOURS * 3600
+        return times.set(is_zero | ~times.dt.year().is_between(*_YEARS), None)
 
     def posts(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Return a post for each row."""

@@ -31,9 +31,11 @@ _NUMERIC = re.compile(
 
 
 def _date(year: str, month: str | int, day: str) -> date | None:
+    if len(year) not in (2, 4) or len(day) > 4:
+        return None
     full = int(year) + (0 if len(year) == 4 else 2000 if int(year) < 70 else 1900)
     try:
-        return date(full, int(month), int(day)) if len(year) in (2, 4) and full > 1900 else None
+        return date(full, int(month), int(day)) if full > 1900 else None
     except ValueError:
         return None
 

@@ -3,6 +3,7 @@
 import gzip
 import re
 import shutil
+import signal
 import sys
 import tempfile
 import zlib
@@ -61,6 +62,8 @@ def read_rows(
 
 def _spool(path: Path, scratch: Path) -> Path:
     """Copy a pipe to a file, which can be read more than once."""
+    if sys.platform != "win32":  # Polars makes a wait for input go on after Ctrl-C
+        signal.siginterrupt(signal.SIGINT, True)
     with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
         if str(path) == "-":
             shutil.copyfileobj(sys.stdin.buffer, copy)
@@ -121,7 +124,10 @@ def _read_text(
             "JSON Lines, Parquet and plain text; if it is one of those, pass --encoding."
         )
     if not options.encoding and not encoding.lower().startswith("utf"):
-        notes.warn(f"{name} is not UTF-8, and was read as {encoding} (--encoding)")
+        notes.warn(
+            f"{name} is not valid UTF-8, and was read as {encoding}. "
+            "If its accents or emoji look garbled, pass --encoding utf-8, or its real encoding"
+        )
     kind = Path(name.lower().removesuffix(".gz")).suffix
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         if _JSON.match(sample[:4096].decode(encoding, "replace")) or kind in (

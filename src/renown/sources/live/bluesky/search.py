@@ -51,6 +51,16 @@ def _views(reply: Any) -> list[Any]:
     return reply["posts"]
 
 
+def _with_profile(post: Post, profile: Any) -> Post:
+    return replace(
+        post,
+        audience=total(at(profile, "followersCount")),
+        followers=total(at(profile, "followersCount")),
+        following=total(at(profile, "followsCount")),
+        author_posts=total(at(profile, "postsCount")),
+    )
+
+
 @dataclass(frozen=True)
 class _Run:
     settings: BlueskySearch
@@ -87,13 +97,13 @@ class _Run:
 
     def _posts(self, views: list[Any]) -> list[Post]:
         posts = with_cards(readable(views, from_view, self.context.note), self.context)
-        followers: dict[str | None, int | None] = {}
+        profiles: dict[str | None, Any] = {}
         authors = list({post.author_id for post in posts}) if self.settings.followers else []
         try:
             for dids in chunks(authors, _LOOK_UP_SIZE):
                 reply = self.public.json("/xrpc/app.bsky.actor.getProfiles", {"actors": dids})
                 for profile in items(at(reply, "profiles")):
-                    followers[string(at(profile, "did"))] = total(at(profile, "followersCount"))
+                    profiles[string(at(profile, "did"))] = profile
         except SourceError as error:
             self.context.note(f"{error} Some posts have no follower count.")
-        return [replace(post, audience=followers.get(post.author_id)) for post in posts]
+        return [_with_profile(post, profiles.get(post.author_id)) for post in posts]

@@ -1,0 +1,64 @@
+"""Whatever the input, only InputError comes of it."""
+
+from contextlib import suppress
+
+import polars as pl
+import pytest
+import xlsxwriter
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+import renown
+from renown import InputError
+from renown.brands.brand import Brand
+from renown.brands.matching import Matcher
+from renown.sources.files.times import find_order, read_times
+
+
+def soup(*pieces, most=12):
+    return st.lists(st.sampled_from(pieces), max_size=most).map("".join)
+
+
+TIMES = soup("2025", "03", "31", "0000", "9" * 20, "٣", "²", *"-/. T:Z+", "10:30", "pm", "March")
+RULES = soup("Lumo", "a", " AND ", " OR ", " NOT ", " NEAR/3 ", *'()"=,@# \\\0\u0301\udcff')
+
+
+@given(st.lists(TIMES, max_size=4))
+@example(["9" * 40 + " March 2025"])
+def test_any_cell_is_a_time_or_null(cells):
+    column = pl.Series(cells, dtype=pl.String)
+
+    with suppress(InputError):
+        times = read_times(column, "Europe/Paris", find_order([column], "the column", None))
+        assert len(times) == len(cells)
+
+
+@given(RULES)
+@example("Lumo=caf\udce9")
+def test_any_brand_that_is_accepted_can_be_searched_for(spec):
+    with suppress(InputError):
+        assert Matcher([Brand.parse(spec)]).find(pl.Series(["x y z"])).is_empty()
+
+
+@pytest.mark.parametrize("zero", ["1970-01-01T00:00:00Z", "1969-12-31 19:00:00", "1970-01-01"])
+def test_unix_time_zero_means_unknown(write, zero):
+    posts = renown.read(write(f"date,text\n2025-03-14,Lumo one\n{zero},Lumo two\n"))
+
+    assert posts["created_at"].is_null().to_list() == [False, True]
+
+
+def workbook(place, value):
+    with xlsxwriter.Workbook("posts.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["text", "Lumo is great"])
+        sheet.write(place, value, book.add_format({"bold": True}))
+    return "posts.xlsx"
+
+
+def test_a_distant_stray_cell_is_refused_before_the_sheet_is_loaded():
+    with pytest.raises(InputError, match="column XFD and row 1,048,576"):
+        renown.read(workbook("XFD1048576", "x"))
+
+
+def test_a_distant_cell_that_is_only_formatted_does_no_harm():
+    assert renown.read(workbook("XFD1048576", None))["text"].to_list() == ["Lumo is great"]
