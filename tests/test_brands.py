@@ -99,7 +99,7 @@ def test_other_languages_are_flagged(text):
     [
         "Lumo sucks", "ok", "😡", "Lumo die hard fan", "Las Vegas to Los Angeles",
         "Nestlé café latte", "meh ¯\\_(ツ)_/¯", "per diem via Lumo", "déjà vu with Lumo",
-        "Lumo app crashes", "@lumo y u no work",
+        "Lumo app crashes", "@lumo y u no work", "Fa la la la la la la la la!",
     ],
 )  # fmt: skip
 @pytest.mark.parametrize("stated", [None, "und", "English", "ro"])

@@ -39,18 +39,20 @@ def _index(hashes: np.ndarray) -> np.ndarray:
     return slots
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _logits(
+# Counting references to the arrays at every token would take a fifth of the time. Without it
+# (`_nrt`) the loop cannot allocate, so it is given its room.
+@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+def _fill(
+    logits: np.ndarray,
+    room: tuple[np.ndarray, np.ndarray, np.ndarray],
     data: np.ndarray,
     starts: np.ndarray,
     slots: np.ndarray,
     table: np.ndarray,
     hidden: np.ndarray,
     head: np.ndarray,
-) -> np.ndarray:
-    logits = np.empty((len(starts) - 1, 3), np.float32)
-    rows = np.empty(np.diff(starts).max(), np.int64)
-    before, pooled = np.empty((len(rows), WIDTH), np.float32), np.empty(2 * WIDTH, np.float32)
+) -> None:
+    rows, before, pooled = room
     zero, gate_step, step = repeat(0), repeat(1 / 127), RANGE / 127
     for text in range(len(logits)):
         at, count = starts[text], 0
@@ -82,7 +84,6 @@ def _logits(
             for k in range(WIDTH):
                 logit += pooled[k] * head[k, label]
             logits[text, label] = logit
-    return logits
 
 
 class Fast(Model):
@@ -100,4 +101,11 @@ class Fast(Model):
 
     def predict(self, texts: pl.Series) -> np.ndarray:
         """Return the probabilities of negative, neutral and positive."""
-        return by_passage(lambda part: softmax(_logits(*as_bytes(part), *self._weights)), texts)
+        return by_passage(self._predict, texts)
+
+    def _predict(self, texts: pl.Series) -> np.ndarray:
+        data, starts = as_bytes(texts)
+        longest, logits = np.diff(starts).max(), np.empty((len(texts), 3), np.float32)
+        before, pooled = np.empty((longest, WIDTH), np.float32), np.empty(2 * WIDTH, np.float32)
+        _fill(logits, (np.empty(longest, np.int64), before, pooled), data, starts, *self._weights)
+        return softmax(logits)

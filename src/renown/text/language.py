@@ -1,6 +1,7 @@
 """Find the posts that are not in a model's language, without losing short English ones."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import polars as pl
 import pycld2
@@ -9,10 +10,21 @@ from renown.text.lists import word_list
 from renown.text.patterns import HANDLE, LINK
 
 _NOT_LATIN = r"[\p{L}&&[^\p{Latin}\p{Common}\p{Inherited}]]"
+_BEYOND_ASCII = r"[\x{c0}-\x{1fff}\x{3040}-\x{d7af}]"
+# Digits, punctuation, signs and emoji. As ranges they match thrice as fast as "not \p{L}" does.
+_NO_LETTER = (
+    r"\x00-\x1f!-&(-@\[-`{-\x{bf}×÷\x{2000}-\x{2018}\x{201a}-\x{2bff}\x{3000}-\x{3004}"
+    r"\x{3008}-\x{3020}・\x{e000}-\x{f8ff}\x{fe00}-\x{fe6f}\x{ff00}-\x{ff20}\x{ff3b}-\x{ff40}"
+    r"\x{ff5b}-\x{ff65}\x{fdd0}-\x{fdef}\x{ffe0}-\x{10ffff}"
+)
+_NOT_PROSE = rf"{LINK}|{HANDLE}|[#$](?:[0-9_]|[^{_NO_LETTER}'’ ])+|[{_NO_LETTER}]+"
+_THREE_WORDS = r"(?:[^ '’]{2}[ '’].*){2}[^ '’]{2}"
 _UNKNOWN = ["und", "unknown", "zxx", "qme", "qam", "qht", "qct", "qst", "art", "un", "xx"]
 _SAMPLE_CHARACTERS = 1000
+_MANY_SIGNS = 3
 
 
+@cache
 def _any_of(name: str, flags: str = "i-u") -> str:
     words = "|".join(word for word in word_list(name) if word.isascii())
     return rf"(?:^|[ \n])(?{flags}:{words})(?:$|[ \n.,!?])"
@@ -22,6 +34,12 @@ def _detect(text: str) -> str:
     return str(pycld2.detect(text, isPlainText=True, bestEffort=True)[2][0][1])
 
 
+def _mostly_script(texts: pl.Series) -> pl.Series:
+    script = texts.str.count_matches(_NOT_LATIN)
+    enough = script >= 4
+    return enough & (script * 3 >= texts.set(~enough, "").str.count_matches("[A-Za-z]"))
+
+
 def in_other_language(
     texts: pl.Series, stated: pl.Series | None, known: Sequence[str]
 ) -> pl.Series:
@@ -29,40 +47,31 @@ def in_other_language(
 
     A text needs two signs: another script, or an accent, a foreign word or the source's
     statement; and then the verdict of the detector, CLD2. A tie goes to English.
+    With no English word, another script or three different foreign words need no verdict.
     """
     other = pl.repeat(False, len(texts), eager=True)
     if not known:
         return other
-    text = pl.col("text")
-    letters = r"[\x{c0}-\x{1fff}\x{3040}-\x{d7af}]"
     # Capitalised words are often names ("Los Angeles", "Nestlé"), which are no sign of a language.
-    hint = texts.str.contains(f"{letters}|{_any_of('foreign_signs', '-u')}")
+    hint = texts.str.contains(f"{_BEYOND_ASCII}|{_any_of('foreign_signs', '-u')}")
+    said_other = other
     if stated is not None and stated.count():
         said = stated.str.to_lowercase()
         said_other = (~said.is_in(_UNKNOWN) & ~said.str.head(2).is_in(known)).fill_null(False)
-    else:
-        said_other = other
-    rows = pl.DataFrame({"text": texts, "said_other": said_other}).with_row_index()
-    rows = rows.filter(hint | said_other)
-    english = text.str.count_matches(_any_of("english_signs"))
-    foreign = text.str.count_matches(_any_of("foreign_signs"))
-    rows = rows.filter((english <= foreign // 2) | text.str.contains(letters))
-    if rows.is_empty():
+    places = (hint | said_other).arg_true()
+    if places.is_empty():
         return other
-    prose = text.str.head(_SAMPLE_CHARACTERS).str.replace_all(
-        rf"{LINK}|{HANDLE}|[#$]\w+|[^\p{{L}}\p{{M}}'’ ]+", " "
-    )
-    script = text.str.count_matches(_NOT_LATIN)
-    mostly_script = (script >= 4) & (script * 3 >= text.str.count_matches("[A-Za-z]"))
-    common = text.str.replace_all(r"\p{Lu}\w*", " ")
-    signs = common.str.count_matches(f"{letters}|{_any_of('foreign_signs')}") + pl.col("said_other")
-    several_words = text.str.count_matches(r"\p{L}{2,}") >= 3
-    rows = (
-        rows.with_columns(prose)
-        .filter(((english <= foreign // 2) & (signs > english) & several_words) | mostly_script)
-        .with_columns(sure=mostly_script & (english == 0) & (tuple(known) == ("en",)))
-    )
-    found = pl.Series([_detect(text) for text in rows["text"]], dtype=pl.String)
-    return other.clone().scatter(
-        rows["index"].filter(rows["sure"] | ~found.is_in([*known, "un"])), True
-    )
+    prose = texts.gather(places).str.head(_SAMPLE_CHARACTERS).str.replace_all(_NOT_PROSE, " ")
+    english = prose.str.count_matches(_any_of("english_signs"))
+    foreign = (" " + prose + " ").str.extract_all(_any_of("foreign_signs"))
+    signs = prose.str.replace_all(r"\p{Lu}[^ '’]*", " ").str.count_matches(
+        f"{_BEYOND_ASCII}|{_any_of('foreign_signs')}"
+    ) + said_other.gather(places)
+    mostly_script = _mostly_script(prose)
+    worded = (english <= foreign.list.len() // 2) & (signs > english)
+    worded &= prose.str.contains(_THREE_WORDS)
+    many = (signs >= _MANY_SIGNS) & (foreign.list.n_unique() >= _MANY_SIGNS)
+    sure = (mostly_script | many) & (english == 0) & (tuple(known) == ("en",))
+    asked, allowed = (worded | mostly_script) & ~sure, {*known, "un"}
+    verdicts = [_detect(text) not in allowed for text in prose.filter(asked).to_list()]
+    return other.clone().scatter(places.filter(sure.scatter(asked.arg_true(), verdicts)), True)

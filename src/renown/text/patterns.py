@@ -26,9 +26,9 @@ def unescape(text: pl.Expr) -> pl.Expr:
 
 def readable(text: pl.Expr) -> pl.Expr:
     """Return a post's text, decoded and trimmed, or null where it has none."""
-    text = unescape(text).str.strip_chars()
-    nothing = r"^(?:[\s\p{C}]*|NaN|nan|NULL|null|#N/A|\[deleted\]|\[removed\])$"
-    return pl.when(~text.str.contains(nothing)).then(text)
+    gap = r"(?:[\s\p{C}]|&nbsp;)*"
+    nothing = rf"^{gap}(?:(?:NaN|nan|NULL|null|#N/A|\[deleted\]|\[removed\]){gap})?$"
+    return pl.when(~text.str.contains(nothing)).then(unescape(text).str.strip_chars())
 
 
 def bare(text: pl.Expr) -> pl.Expr:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import polars as pl
@@ -116,10 +116,16 @@ def _loosely(name: str) -> str | None:
 
 def mark_named(texts: pl.Series, terms: Sequence[str]) -> pl.Series:
     """Replace the terms with MARK, wherever `names_any` would find them."""
-    marked = texts.str.replace_many([MARK], [" "]).str.replace_all(_whole(terms), MARK)
-    if inside := _inside_hashtag(terms):
-        marked = _replace_where(marked, marked.str.contains(inside), inside, f"$1$3 {MARK} $2$4")
-    return marked
+    if _has_mark(texts).any():
+        texts = texts.str.replace_many([MARK], [" "])
+    marked = texts.str.replace_all(_whole(terms), MARK)
+    if not (inside := _inside_hashtag(terms)):
+        return marked
+    return _changed_where(
+        marked,
+        marked.str.contains(inside),
+        lambda part: part.str.replace_all(inside, f"$1$3 {MARK} $2$4"),
+    )
 
 
 def mark(texts: pl.Series, terms: Sequence[str]) -> pl.Series:
@@ -128,13 +134,26 @@ def mark(texts: pl.Series, terms: Sequence[str]) -> pl.Series:
     Where no term is found, a short form of the name will do ("Kestrel" for "Kestrel Air").
     A text that names the brand in no way is taken as addressed to it, and starts with MARK.
     """
+
+    def otherwise(part: pl.Series) -> pl.Series:
+        if loose := _loosely(terms[0]):
+            part = part.str.replace_all(loose, MARK)
+        return _changed_where(part, ~_has_mark(part), lambda rest: f"{MARK}: " + rest)
+
     marked = mark_named(texts, terms)
-    if loose := _loosely(terms[0]):
-        marked = _replace_where(marked, ~marked.str.contains(MARK, literal=True), loose, MARK)
-    return _replace_where(marked, ~marked.str.contains(MARK, literal=True), "^", f"{MARK}: ")
+    return _changed_where(marked, ~_has_mark(marked), otherwise)
 
 
-def _replace_where(texts: pl.Series, where: pl.Series, pattern: str, value: str) -> pl.Series:
+def _has_mark(texts: pl.Series) -> pl.Series:
+    return texts.str.contains(MARK, literal=True)
+
+
+def _changed_where(
+    texts: pl.Series, where: pl.Series, change: Callable[[pl.Series], pl.Series]
+) -> pl.Series:
+    """Change a few texts without copying the rest, as `scatter` would."""
     if not where.any():
         return texts
-    return texts.scatter(where.arg_true(), texts.filter(where).str.replace_all(pattern, value))
+    places = pl.int_range(len(texts), eager=True)
+    places.scatter(where.arg_true(), len(texts) + places.head(int(where.sum())))
+    return texts.clone().append(change(texts.filter(where))).gather(places)
