@@ -19,16 +19,18 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     return result
 
 
-def held_out(data: Path, name: str) -> pl.DataFrame:
-    """Return a set's test split or, if it has none, the half whose text hash is odd."""
+def held_out(data: Path, name: str, dev: bool = False) -> pl.DataFrame:
+    """Return a set's test split or, if it has none, the half whose text hash is odd.
+
+    With `dev`, return the set's other rows.
+    """
     rows = pl.read_parquet(data / f"{name}.parquet").drop_nulls("text")
     rows = rows.filter(pl.col("label").is_in(CLASSES))
     if "split" in rows.columns:
-        rows = rows.filter(split="test")
+        is_test = rows["split"] == "test"
     else:
-        rows = rows.filter(
-            [hashlib.sha256(text.encode()).digest()[7] % 2 == 1 for text in rows["text"]]
-        )
+        is_test = pl.Series(hashlib.sha256(t.encode()).digest()[7] % 2 == 1 for t in rows["text"])
+    rows = rows.filter(is_test != dev)
     # In brands_sxsw, having a target at all gives the label away.
     has_target = "target" in rows.columns and name != "brands_sxsw"
     return rows.select("text", "label", brand="target" if has_target else pl.lit(None, pl.String))

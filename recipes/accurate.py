@@ -1,6 +1,6 @@
-"""Train the model `accurate`: fine-tune a teacher, distil a student, calibrate it and quantise it.
+"""Train the model `accurate`: fine-tune teachers, distil a student, calibrate it and quantise it.
 
-Every stage resumes from its checkpoint in the work folder.
+A stage whose result is in the work folder is not run again.
 """
 
 import hashlib
@@ -8,73 +8,51 @@ import json
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 import torch
 
-from recipes import mixtures
 from recipes.corpus import Corpus
 from recipes.dev import Dev
 from recipes.encoder import Encoder
 from recipes.export import export
+from recipes.mixtures import VIEWS
 from recipes.shell import arguments
-from recipes.training import fit, log, logits
+from recipes.teachers import lessons
+from recipes.training import Tokens, fit, log, logits
 from renown.models.accurate import Accurate
 from renown.models.base import SHIPPED
 
-TEACHER, STUDENT = "FacebookAI/roberta-base", "sentence-transformers/all-MiniLM-L6-v2"
-PASSES = 3
+BASE, DEPTH, PASSES = "sentence-transformers/all-MiniLM-L12-v2", 10, 8
 
 
-def _fit(model: Encoder, rows: pl.DataFrame, **settings: object) -> None:
-    targets, offsets = rows["target"].to_numpy(), rows["offset"].to_numpy()
-    fit(model, model.tokens(rows["text"]), targets, offsets, **settings)
-
-
-def taught(corpus: Corpus, work: Path) -> pl.DataFrame:
-    """Return the transfer rows with the teacher's logits."""
-    if not (path := work / "taught.parquet").exists():
-        torch.manual_seed(0)
-        teacher = Encoder(TEACHER)
-        for frozen in (teacher.positions, teacher.norm, teacher.layers[:3]):
-            frozen.requires_grad_(False)
-        for stage, rate in ((mixtures.teacher_first, 5e-5), (mixtures.teacher_second, 4e-5)):
-            checkpoint = work / f"{stage.__name__}.pt"
-            _fit(teacher, stage(corpus), rate=rate, batch_tokens=1536, checkpoint=checkpoint)
-        rows = mixtures.transfer(corpus)
-        log.info("The teacher reads %d rows", rows.height)
-        rows.with_columns(teacher=logits(teacher, teacher.tokens(rows["text"]))).write_parquet(path)
-    return pl.read_parquet(path)
+def student(corpus: Corpus, work: Path) -> Encoder:
+    """Return the student. It learns each of the teachers' views as a side task to their blend."""
+    torch.manual_seed(0)
+    model = Encoder(BASE, 1 + len(VIEWS), DEPTH, dropout=0.05)
+    if (path := work / "student.pt").exists():
+        model.load_state_dict(torch.load(path, "cpu"))
+        return model
+    texts, targets = lessons(corpus, work)
+    targets[:, 1:] /= len(VIEWS)
+    passes = [np.arange(len(texts))] * PASSES
+    fit(model, Tokens(model.ids(texts)), targets, passes, rate=3e-4, batch_tokens=24_576)
+    torch.save(model.state_dict(), path)
+    return model
 
 
 def main(corpus: Corpus, work: Path) -> None:
     """Run the stages, and write the weights into the package."""
-    rows, dev = mixtures.student(taught(corpus, work), PASSES), Dev(corpus)
-    torch.manual_seed(0)
-    student = Encoder(STUDENT)
-
-    def predict(texts: pl.Series) -> np.ndarray:
-        return logits(student, student.tokens(texts))
-
-    _fit(
-        student,
-        rows,
-        rate=2e-4,
-        batch_tokens=3072,
-        checkpoint=work / "student.pt",
-        check=lambda: dev.check(predict),
-        checks=2 * PASSES,
-    )
-    scale, offsets = dev.calibration(predict(dev.texts))
-    student.head.weight.data *= scale
-    student.head.bias.data = student.head.bias.data * scale + torch.from_numpy(offsets)
-    folder = SHIPPED / "accurate"
-    export(student, student.tokens(rows["text"].head(600)), folder)
+    model, dev, folder = student(corpus, work), Dev(corpus), SHIPPED / "accurate"
+    scores = logits(model, Tokens(model.ids(dev.texts)))[:, 0]
+    scale, offsets = dev.calibration(scores)
+    head = model.cpu().head
+    head.weight.data *= scale
+    head.bias.data[:3] = head.bias.data[:3] * scale + torch.from_numpy(offsets)
+    export(model, model.ids(lessons(corpus, work)[0].sample(600, seed=0)), folder)
     version = hashlib.sha256((folder / "model.onnx").read_bytes()).hexdigest()[:8]
-    card = {"version": version, "label_weights": dev.label_weights(predict(dev.texts))}
+    card = {"version": version, "label_weights": dev.label_weights(scale * scores + offsets)}
     (folder / "model.json").write_text(json.dumps(card) + "\n")
-    model = Accurate(folder)
     log.info("Scale %.2f, offsets %s, %s", scale, offsets, card)
-    log.info("Dev recall as shipped: %s", dev.recalls(model.choose(model.predict(dev.texts))))
+    log.info("Dev: %s", dev.report(Accurate(folder).predict(dev.texts), card["label_weights"]))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 from recipes.corpus import CLASSES, Corpus, marked
 from recipes.encoder import Encoder
 from recipes.shell import arguments
-from recipes.training import fit, logits
+from recipes.training import Tokens, fit, logits
 
 POOL, TRAIN, DEV = 2200, 620, 60  # rows for each brand, at most
 
@@ -27,16 +27,8 @@ def main(corpus: Corpus, work: Path) -> None:
     rows = marked(rows.sample(fraction=1, shuffle=True, seed=1))
     scout = Encoder("sentence-transformers/all-MiniLM-L6-v2")
     targets = np.eye(3, dtype=np.float32)[[CLASSES.index(label) for label in rows["label"]]]
-    fit(
-        scout,
-        scout.tokens(rows["text"]),
-        targets,
-        0 * targets,
-        rate=1e-4,
-        batch_tokens=1024,
-        checkpoint=work / "scout.pt",
-        checks=1,
-    )
+    tokens = Tokens(scout.ids(rows["text"]))
+    fit(scout, tokens, targets[:, None], [np.arange(rows.height)], rate=1e-4, batch_tokens=1024)
 
     rank, size = pl.int_range(pl.len()).over("brand"), pl.len().over("brand")
     pool = corpus.brand_posts.filter(pl.col("text").str.len_chars().is_between(15, 320))
@@ -44,7 +36,7 @@ def main(corpus: Corpus, work: Path) -> None:
     is_dev = rank < pl.min_horizontal(DEV, size // 6)
     dev = pool.filter(is_dev)
     pool = pool.join(dev, on="hash", how="anti", maintain_order="left")
-    chances = softmax(logits(scout, scout.tokens(marked(pool)["text"])), axis=1)
+    chances = softmax(logits(scout, Tokens(scout.ids(marked(pool)["text"])))[:, 0], axis=1)
     vader = SentimentIntensityAnalyzer()
     mood = np.array([vader.polarity_scores(text)["compound"] for text in pool["text"]])
     # Without labels, a clash with a word-list model is the best sign that the scout is wrong.

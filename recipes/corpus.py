@@ -4,6 +4,7 @@ Every frame has `text`, `brand` (null for the mood of the whole text) and, if kn
 """
 
 import hashlib
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -72,6 +73,13 @@ def marked(rows: pl.DataFrame) -> pl.DataFrame:
         terms = TERMS.get(brand, [brand])
         parts.append(part if brand is None else part.with_columns(mark(part["text"], terms)))
     return pl.concat(parts).sort("order").drop("order")
+
+
+def cached(path: Path, make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+    """Return the rows in a file, which is first made if it is missing."""
+    if not path.exists():
+        make().write_parquet(path)
+    return pl.read_parquet(path)
 
 
 class Corpus:

@@ -1,6 +1,6 @@
 """The dev rows that every choice is made on, and the calibration that is fitted to them."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -8,24 +8,26 @@ import polars as pl
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
+from benchmarks.common import UNSEEN, held_out
 from recipes import own_rows
 from recipes.corpus import CLASSES, Corpus, marked
 from recipes.mixtures import EVEN_HANDED
 
 
 class Dev:
-    """Four dev sets: two labelled by people, and two model-labelled."""
+    """SemEval's dev rows, two model-labelled sets, and the dev part of sets never trained on."""
 
     def __init__(self, corpus: Corpus) -> None:
         topics = corpus.table("semeval_topic", "train")
         sets = {
             "message": corpus.table("semeval_message", "dev"),
-            "topic": topics.filter(pl.col("brand").is_in(corpus.dev_topics)).sample(2000, seed=0),
+            "topic": topics.filter(pl.col("brand").is_in(corpus.dev_topics)),
             "real": own_rows.real(corpus, "dev"),
             "invented": own_rows.invented("dev", seed=0),
         }
+        sets |= {name: held_out(corpus.folder, name, dev=True) for name in UNSEEN}
         rows = pl.concat(r.select("text", "brand", "label", set=pl.lit(n)) for n, r in sets.items())
-        self.texts = marked(rows)["text"]
+        self.texts, self._brands = marked(rows)["text"], rows["brand"]
         self.truth = rows["label"].replace_strict(CLASSES, range(3)).to_numpy()
         self.sets = {name: (rows["set"] == name).to_numpy() for name in sets}
 
@@ -39,9 +41,20 @@ class Dev:
             for name, rows in self.sets.items()
         }
 
-    def check(self, predict: Callable[[pl.Series], np.ndarray]) -> dict[str, float]:
-        """Return the recalls of a model that gives logits."""
-        return self.recalls((predict(self.texts) - np.log(EVEN_HANDED)).argmax(1))
+    def share_errors(self, chances: np.ndarray) -> dict[str, float]:
+        """Return the mean error of a target's shares, in points, for the sets with many targets."""
+        gaps = pl.DataFrame(chances - np.eye(3)[self.truth]).with_columns(brand=self._brands)
+        errors = {}
+        for name in ("topic", "real", "twitter_entity", "dong2014"):
+            rows = gaps.filter(self.sets[name]).filter(pl.len().over("brand") >= 40)
+            means = rows.group_by("brand").mean().drop("brand").to_numpy()
+            errors[name] = round(100 * float(np.abs(means).mean()), 1)
+        return errors
+
+    def report(self, chances: np.ndarray, label_weights: Sequence[float]) -> str:
+        """Return the figures that models are chosen by."""
+        recalls = self.recalls((chances * label_weights).argmax(1))
+        return f"recall {recalls}, share error {self.share_errors(chances)}"
 
     def calibration(self, logits: np.ndarray) -> tuple[float, np.ndarray]:
         """Return the scale and the class offsets that make logits the best probabilities.

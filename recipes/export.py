@@ -15,14 +15,13 @@ from onnx import helper, numpy_helper
 from torch import nn
 
 from recipes.encoder import Encoder, Layer
-from recipes.training import Tokens, padded
 from renown.models.runtime import equal_lengths
 
 _WEIGHT_STEPS = 63
 _CONTRIB = {"MatMulIntegerToFloat", "MultiHeadAttention", "Gelu"}
 
 
-def _inputs_seen(model: Encoder, tokens: Tokens) -> dict[nn.Module, torch.Tensor]:
+def _inputs_seen(model: Encoder, tokens: list[list[int]]) -> dict[nn.Module, torch.Tensor]:
     """Return the rows that reach each linear layer on the calibration texts."""
     seen = defaultdict(list)
     hooks = [
@@ -32,7 +31,8 @@ def _inputs_seen(model: Encoder, tokens: Tokens) -> dict[nn.Module, torch.Tensor
     ]
     with torch.no_grad():
         for rows in equal_lengths(tokens, 1024):
-            model(*padded(tokens, np.array(rows)))
+            ids = torch.tensor([tokens[row] for row in rows])
+            model(ids, ids >= 0)
     for hook in hooks:
         hook.remove()
     return {part: torch.cat(rows) for part, rows in seen.items()}
@@ -135,9 +135,9 @@ class _Graph:
 
 
 @torch.no_grad()
-def export(model: Encoder, calibration: Tokens, folder: Path) -> None:
-    """Write model.onnx and tokenizer.json."""
-    graph = _Graph(_inputs_seen(model, calibration))
+def export(model: Encoder, calibration: list[list[int]], folder: Path) -> None:
+    """Write model.onnx, which gives the model's first view, and tokenizer.json."""
+    graph = _Graph(_inputs_seen(model.cpu().eval(), calibration))
     op, words = graph.op, model.words.weight
     scales = words.abs().amax(1, keepdim=True) / 127
     table = op("Gather", (words / scales).round().to(torch.int8), "input_ids")
@@ -147,9 +147,8 @@ def export(model: Encoder, calibration: Tokens, folder: Path) -> None:
     for layer in model.layers:
         x = graph.layer(x, layer, first_only=layer is model.layers[-1])
     # A float matrix product adds in an order that depends on the batch's size; this does not.
-    logits = op(
-        "Add", op("ReduceSum", op("Mul", x, model.head.weight), [2], keepdims=0), model.head.bias
-    )
+    weight, bias = model.head.weight[:3], model.head.bias[:3]
+    logits = op("Add", op("ReduceSum", op("Mul", x, weight), [2], keepdims=0), bias)
     ids = helper.make_tensor_value_info("input_ids", onnx.TensorProto.INT64, ["rows", "tokens"])
     out = helper.make_tensor_value_info(logits, onnx.TensorProto.FLOAT, ["rows", 3])
     folder.mkdir(parents=True, exist_ok=True)

@@ -1,16 +1,39 @@
-"""Which rows each stage of training sees, with their targets."""
+"""Which rows the teachers learn from, and which rows they then score for the students."""
 
 import numpy as np
 import polars as pl
-from scipy.special import softmax
 
 from recipes import own_rows
 from recipes.corpus import CLASSES, Corpus, marked
+from recipes.masking import with_any_target
 from renown.text.terms import MARK
 
 EVEN_HANDED = np.array([0.275, 0.45, 0.275])
 """The class mix that public sets are adjusted to: SemEval's neutral share, and no lean."""
-NOTHING = pl.lit([0, 0, 0], pl.Array(pl.Float32, 3))
+VIEWS = ("mood", "topic", "guideline", "other")
+"""Labellers differ on what counts as an opinion, so the teachers have a head for each kind."""
+PEOPLE = {
+    "semeval_message": ("mood", 50_000),
+    "semeval_topic": ("topic", 50_000),
+    "newsmtsc": ("other", 9_000),
+    "mams": ("other", 4_000),
+    "goemotions": ("other", 12_000),
+}
+"""The sets that people labelled, with their view and the most rows that one pass takes."""
+UNLABELLED = {
+    "semeval_message": (50_000, 4),
+    "sentiment140_sample": (200_000, 0.5),
+    "goemotions": (44_000, 1),
+    "senator_tweets": (35_000, 1),
+    "bluesky_sample": (12_000, 2),
+    "nltk_twitter_samples": (10_000, 1),
+    "newsmtsc": (9_000, 2),
+    "stocknet_tweets": (8_000, 1),
+    "isarcasmeval": (4_000, 3),
+    "mams": (4_000, 1),
+}
+"""Sets whose texts the teachers score: the most texts, and how many targets each is given."""
+LABEL = pl.col("label").replace_strict(CLASSES, range(3), return_dtype=pl.Int8)
 
 
 def shuffled(rows: pl.DataFrame, seed: int) -> pl.DataFrame:
@@ -18,28 +41,21 @@ def shuffled(rows: pl.DataFrame, seed: int) -> pl.DataFrame:
     return rows.sample(fraction=1, shuffle=True, seed=seed)
 
 
-def labelled(rows: pl.DataFrame, adjust: bool) -> pl.DataFrame:
-    """Return marked text, a one-hot `target` and the source's logit `offset`."""
-    targets = np.eye(3, dtype=np.float32)[rows["label"].replace_strict(CLASSES, range(3))]
-    offset = np.log(targets.mean(axis=0) / EVEN_HANDED) * adjust
-    offsets = np.tile(offset, (len(rows), 1)).astype(np.float32)
-    return marked(rows).select("text", target=targets, offset=offsets)
-
-
-def public(corpus: Corpus, most: dict[str, int], seed: int) -> pl.DataFrame:
-    """Return at most so many rows of each class from each named set that people labelled."""
-    parts = []
-    for name, count in most.items():
-        rows = corpus.trainable(corpus.table(name, "train")).filter(pl.col("label").is_in(CLASSES))
-        rows = shuffled(rows, seed).filter(pl.int_range(pl.len()).over("label") < count)
-        parts.append(labelled(rows, adjust=True))
-    return pl.concat(parts)
-
-
-def teacher_first(corpus: Corpus) -> pl.DataFrame:
-    """Return the teacher's first pass: people's labels alone."""
-    most = {"semeval_message": 13000, "semeval_topic": 5000, "newsmtsc": 1200, "mams": 500}
-    return shuffled(public(corpus, most | {"goemotions": 1000}, seed=1), seed=1)
+def people(corpus: Corpus, name: str, seed: int) -> pl.DataFrame:
+    """Return one pass over a set that people labelled, with each source's logit `offset`."""
+    view, most = PEOPLE[name]
+    rows = corpus.trainable(corpus.table(name, "train")).filter(pl.col("label").is_in(CLASSES))
+    rows = marked(shuffled(rows, seed).head(most))
+    if view == "mood":  # a mood is the same whichever target is marked
+        some = pl.int_range(pl.len()) % 5 < 2
+        masked = with_any_target(rows["text"], seed)
+        rows = rows.with_columns(text=pl.when(some).then(masked).otherwise("text"))
+    source = pl.col("source") if "source" in rows.columns else pl.col("split")
+    offsets = [
+        (((pl.col("label") == label).sum() + 10) / (pl.len() + 30) / share).log().over(source)
+        for label, share in zip(CLASSES, EVEN_HANDED, strict=True)
+    ]
+    return rows.select("text", LABEL, view=VIEWS.index(view), offset=pl.concat_arr(offsets))
 
 
 def unnamed(rows: pl.DataFrame) -> pl.DataFrame:
@@ -50,84 +66,44 @@ def unnamed(rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def invented(seed: int) -> pl.DataFrame:
-    """Return the invented posts for each brand, and a quarter of them for their mood."""
-    rows = own_rows.invented("train", seed)
+def _with_moods(rows: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """Return model-labelled posts for each brand, and a quarter of them for their mood."""
     moods = own_rows.moods(rows).sample(fraction=0.25, seed=seed)
-    return labelled(pl.concat([rows, moods]), adjust=False)
+    return marked(pl.concat([rows, moods])).select("text", LABEL)
 
 
-def real(corpus: Corpus) -> pl.DataFrame:
-    """Return the model-labelled real posts for their brand, and a quarter also for their mood."""
-    rows = own_rows.real(corpus, "train")
-    moods = own_rows.moods(rows).sample(fraction=0.25, seed=0)
-    return unnamed(labelled(pl.concat([rows, moods]), adjust=False))
-
-
-def teacher_second(corpus: Corpus) -> pl.DataFrame:
-    """Return the teacher's second pass: the model-labelled rows, among people's labels."""
-    people = public(corpus, {"semeval_message": 7500, "semeval_topic": 2200}, seed=2)
-    rows = shuffled(pl.concat([people, real(corpus), invented(1)]), seed=2)
-    again = invented(2).sample(fraction=0.6, seed=2)
-    return shuffled(pl.concat([rows, again]), seed=3)
-
-
-def unlabelled(corpus: Corpus, sizes: dict[str, int], seed: int) -> pl.DataFrame:
-    """Return marked texts with no labels: so many from each named set."""
-    dev = own_rows.real(corpus, "dev")["hash"].implode()
-    posts = shuffled(corpus.brand_posts.filter(~pl.col("hash").is_in(dev)), seed)
-    posts = posts.sort(pl.int_range(pl.len()).over("brand"), maintain_order=True)  # brands in turn
-    no_brand = pl.lit(None, pl.String)
-    parts = []
-    for name, size in sizes.items():
-        if name == "brands":
-            rows = posts
-        elif name == "brand moods":
-            rows = shuffled(posts.head(3 * size), seed).with_columns(brand=no_brand)
-        else:
-            rows = corpus.table(name)
-            rows = rows.filter(split="train") if "split" in rows.columns else rows
-            rows = shuffled(corpus.trainable(rows.drop_nulls("text")), seed)
-            rows = rows.filter(
-                ~pl.col("text").is_in(own_rows.real(corpus, "dev")["text"].implode())
-            )
-        parts.append(rows.select("text", "brand").unique(maintain_order=True).head(size))
-    return unnamed(marked(pl.concat(parts)))
+def labelled(corpus: Corpus, seeds: range) -> pl.DataFrame:
+    """Return a pass for each `seed` over people's labels and the model-labelled rows."""
+    passes = []
+    for seed in seeds:
+        real = unnamed(_with_moods(own_rows.real(corpus, "train"), seed))
+        own = pl.concat([real, _with_moods(own_rows.invented("train", seed), seed)]).with_columns(
+            view=VIEWS.index("guideline"), offset=pl.lit([0, 0, 0], pl.Array(pl.Float64, 3))
+        )
+        rows = pl.concat([*(people(corpus, name, seed) for name in PEOPLE), own])
+        passes.append(rows.with_columns(seed=seed))
+    return pl.concat(passes)
 
 
 def transfer(corpus: Corpus) -> pl.DataFrame:
-    """Return the real texts on which the student imitates the teacher; some have labels too."""
-    people = public(corpus, {"semeval_message": 12000, "semeval_topic": 4000}, seed=4)
-    sizes = {
-        "brands": 30000,
-        "brand moods": 3000,
-        "sentiment140_sample": 14000,
-        "goemotions": 14000,
-    }
-    sizes |= {
-        "bluesky_sample": 5000,
-        "senator_tweets": 4000,
-        "isarcasmeval": 3000,
-        "newsmtsc": 2000,
-    }
-    rows = pl.concat([people, real(corpus), unlabelled(corpus, sizes, seed=4)], how="diagonal")
-    return rows.unique("text", keep="first", maintain_order=True)
-
-
-def student(taught: pl.DataFrame, passes: int) -> pl.DataFrame:
-    """Return the student's passes over the transfer rows, with `teacher` logits, and the invented.
-
-    Where a row has a label, the target mixes it with the teacher's view under that source's class
-    mix. People's labels are noisy and weigh a quarter; the model-labelled ones weigh half.
-    """
-    offsets = taught["offset"].fill_null(NOTHING).to_numpy()
-    labels = taught["target"].fill_null(NOTHING).to_numpy()
-    trust = labels.sum(1, keepdims=True) * np.where(offsets.any(1, keepdims=True), 0.25, 0.5)
-    views = softmax(taught["teacher"].to_numpy() + offsets, axis=1)
-    targets = (trust * labels + (1 - trust) * views).astype(np.float32)
-    rows = taught.select("text", target=targets, offset=offsets)
-    made_up = [invented(10 + n) for n in range(2 * passes)]
-    made_up = [r.with_columns(target=0.94 * r["target"].to_numpy() + 0.02) for r in made_up]
-    return pl.concat(
-        shuffled(pl.concat([rows, *made_up[2 * n : 2 * n + 2]]), n) for n in range(passes)
+    """Return the texts on which students imitate the teachers; invented ones have a `label`."""
+    dev = own_rows.real(corpus, "dev")["text"].implode()
+    posts = shuffled(corpus.brand_posts.filter(~pl.col("text").is_in(dev)), 0)
+    posts = posts.filter(pl.int_range(pl.len()).over("brand") < 15_000)
+    parts = [unnamed(marked(posts))["text"]]
+    for name in ("semeval_topic", "newsmtsc"):
+        parts.append(marked(corpus.trainable(corpus.table(name, "train")))["text"])
+    sets = [(posts.head(50_000), 0.5)]
+    for name, (most, targets) in UNLABELLED.items():
+        rows = corpus.table(name).drop_nulls("text").filter(~pl.col("text").is_in(dev))
+        rows = rows.filter(split="train") if "split" in rows.columns else rows
+        sets.append((shuffled(corpus.trainable(rows), 0).head(most), targets))
+    for rows, targets in sets:
+        texts = marked(rows.with_columns(brand=None))["text"]
+        again = pl.concat([texts] * int(np.ceil(targets))).head(int(targets * len(texts)))
+        parts += [texts, with_any_target(again, seed=0)]
+    invented = [_with_moods(own_rows.invented("train", seed), seed) for seed in range(10, 14)]
+    real = pl.concat(parts).unique().to_frame()
+    return pl.concat([real, *invented], how="diagonal").sort(
+        pl.col("text").str.replace_all(MARK, "").str.head(12), "text", "label"
     )

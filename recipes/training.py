@@ -1,93 +1,99 @@
-"""The training loop that every transformer recipe shares."""
+"""The training loop that every neural recipe shares. It uses CUDA when there is one."""
 
 import logging
 import time
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 import torch
-from torch import Tensor
-
-from recipes.encoder import Encoder
+from torch import Tensor, nn
 
 log = logging.getLogger("recipes")
-Tokens = Sequence[list[int]]
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for every shape of batch
 
 
-def batches(tokens: Tokens, size: int, rng: np.random.Generator | None = None) -> list[np.ndarray]:
-    """Group rows of like length into batches of about `size` tokens.
+class Tokens:
+    """Rows of token ids, kept end to end on the device."""
 
-    With `rng`, rows mix only within stretches of the given order, so a curriculum survives.
-    """
-    lengths = np.array([len(row) for row in tokens])
-    stretch = len(tokens) if rng is None else 4096
-    result: list[np.ndarray] = []
-    for start in range(0, len(tokens), stretch):
-        order = start + np.argsort(lengths[start : start + stretch], kind="stable")
-        groups = np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // size)) + 1)
-        result += groups if rng is None else [groups[i] for i in rng.permutation(len(groups))]
-    return result
+    def __init__(self, rows: Sequence[Sequence[int]]) -> None:
+        self.lengths = np.fromiter(map(len, rows), np.int64)
+        self._starts = self.lengths.cumsum() - self.lengths
+        self._ids = torch.from_numpy(np.fromiter(chain.from_iterable(rows), np.int64)).to(DEVICE)
+
+    def batches(self, size: int, rows: np.ndarray) -> list[np.ndarray]:
+        """Group rows of like length into batches of about `size` tokens."""
+        rows = rows[np.argsort(self.lengths[rows], kind="stable")]
+        return np.split(rows, np.flatnonzero(np.diff(self.lengths[rows].cumsum() // size)) + 1)
+
+    def shuffled(self, size: int, rows: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+        """Return batches of the rows in a random order."""
+        groups = self.batches(size, rng.permutation(rows))
+        return [groups[at] for at in rng.permutation(len(groups))]
+
+    def padded(self, rows: np.ndarray) -> tuple[Tensor, Tensor]:
+        """Return the rows' ids as one rectangle, and where it is not padding."""
+        places = torch.arange(max(self.lengths[rows].max(), 1), device=DEVICE)
+        real = places < _sent(self.lengths[rows])[:, None]
+        return self._ids[(_sent(self._starts[rows])[:, None] + places) * real], real
 
 
-def padded(tokens: Tokens, rows: np.ndarray) -> tuple[Tensor, Tensor]:
-    """Return the rows' ids as one rectangle, and where it is not padding."""
-    ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(tokens[i]) for i in rows], True, -1)
-    return ids.clamp(min=0), ids >= 0
+def _sent(array: np.ndarray) -> Tensor:
+    return torch.from_numpy(array).to(DEVICE, non_blocking=True)
 
 
-def logits(model: Encoder, tokens: Tokens) -> np.ndarray:
-    """Return the model's logits for each row."""
-    result = np.zeros((len(tokens), 3), dtype=np.float32)
-    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
-        for rows in batches(tokens, 1024):
-            result[rows] = model(*padded(tokens, rows)).numpy()
-    return result
+@torch.no_grad()
+def logits(model: nn.Module, tokens: Tokens) -> np.ndarray:
+    """Return the model's logits for each row, view and class."""
+    model.to(DEVICE).eval()
+    plan = tokens.batches(65536 if DEVICE == "cuda" else 1024, np.arange(len(tokens.lengths)))
+    with torch.autocast(DEVICE, torch.bfloat16):
+        scores = torch.cat([model(*tokens.padded(rows)) for rows in plan])
+    return scores.cpu().numpy()[np.argsort(np.concatenate(plan))]
 
 
 def fit(
-    model: Encoder,
+    model: nn.Module,
     tokens: Tokens,
     targets: np.ndarray,
-    offsets: np.ndarray,
+    passes: Iterable[np.ndarray],
     *,
     rate: float,
     batch_tokens: int,
-    checkpoint: Path,
-    check: Callable[[], object] = str,
-    checks: int = 4,
+    offsets: np.ndarray | None = None,
+    decay: float = 0.01,
+    narrow: bool = True,
 ) -> None:
-    """Train for one pass over the rows, resuming from `checkpoint` if it exists.
+    """Train on the rows that each pass names; with `narrow`, in 16 bits.
 
-    `targets` are class probabilities. `offsets` are added to the logits in the loss alone, so
-    that a source's class mix is explained away instead of learned (logit adjustment).
+    `targets` hold class probabilities for each row and view, times the view's weight for that row.
+    A row's `offsets` are added to its logits in the loss alone, so that its source's class mix is
+    explained away instead of learned (logit adjustment).
     """
-    plan = batches(tokens, batch_tokens, np.random.default_rng(0))
+    model.to(DEVICE).train()
+    rng = np.random.default_rng(torch.initial_seed())
+    plan = [batch for rows in passes for batch in tokens.shuffled(batch_tokens, rows, rng)]
+    mean_rows = np.mean([len(rows) for rows in plan])
+    wanted = torch.tensor(targets, dtype=torch.float32, device=DEVICE)
+    shifts = torch.zeros(len(targets), 3) if offsets is None else torch.tensor(offsets)
+    shifts = shifts.to(wanted)[:, None]
     weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimiser = torch.optim.AdamW(weights, rate, (0.9, 0.98), 1e-6, 0.01, fused=True)
-    done, losses, began = 0, [], time.time()
-    if checkpoint.exists():
-        saved = torch.load(checkpoint)
-        model.load_state_dict(saved["model"])
-        optimiser.load_state_dict(saved["optimiser"])
-        done = saved["step"]
-    for step, rows in enumerate(plan[done:], done + 1):
-        progress = step / len(plan)
-        optimiser.param_groups[0]["lr"] = rate * min(progress / 0.05, (1.01 - progress) / 0.96)
-        with torch.autocast("cpu", torch.bfloat16):
-            scores = model(*padded(tokens, rows)) + torch.from_numpy(offsets[rows])
-        loss = torch.nn.functional.cross_entropy(scores, torch.from_numpy(targets[rows]))
+    optimiser = torch.optim.AdamW(weights, rate, (0.9, 0.98), 1e-6, decay, fused=True)
+    losses, began = [], time.time()
+    for step, rows in enumerate(plan, 1):
+        progress, places = step / len(plan), _sent(rows)
+        optimiser.param_groups[0]["lr"] = rate * min(progress / 0.06, (1.01 - progress) / 0.95)
+        with torch.autocast(DEVICE, torch.bfloat16, enabled=narrow):
+            scores = model(*tokens.padded(rows)) + shifts[places]
         # Batches hold equal tokens, not equal rows: weigh them so that every row counts the same.
-        (loss * len(rows) * len(plan) / len(tokens)).backward()
-        torch.nn.utils.clip_grad_norm_(weights, 2.0, foreach=True)
+        loss = -(wanted[places] * scores.log_softmax(-1)).sum() / mean_rows
+        loss.backward()
+        nn.utils.clip_grad_norm_(weights, 2.0, foreach=True)
         optimiser.step()
         optimiser.zero_grad()
-        losses.append(loss.item())
-        if step % 100 == 0:
-            log.info(
-                "%d/%d loss %.3f %ds", step, len(plan), np.mean(losses[-100:]), time.time() - began
-            )
-        if step * checks // len(plan) > (step - 1) * checks // len(plan):
-            state = {"model": model.state_dict(), "optimiser": optimiser.state_dict(), "step": step}
-            torch.save(state, checkpoint)
-            log.info("%d/%d %s", step, len(plan), check())
+        losses.append(loss.detach())
+        if step * 10 // len(plan) > (step - 1) * 10 // len(plan):
+            mean, losses = torch.stack(losses).mean().item(), []
+            log.info("%d/%d loss %.4f %ds", step, len(plan), mean, time.time() - began)
+    model.eval()
