@@ -116,13 +116,19 @@ def main(data: Path, models: list[str], dev: bool, seed: int = 0) -> None:
     """Print the table."""
     figures = {}
     for name in models:
-        rows, error = (
-            brand_sets(data, name, not dev),
-            model_error(renown.load_model(name).signature),
+        error = model_error(renown.load_model(name).signature)
+        rows, strange = (
+            brand_sets(data, name, part) for part in ("dev" if dev else "test", "strange")
         )
         brands = rows.sort("set", "brand", maintain_order=True).partition_by("set", "brand")
-        figures[name] = {"brands": len(brands)} | default_intervals(brands, error)
-        figures[name] |= with_labels(brands, error, seed) | detection(brands, error, seed)
+        parts = {
+            "": default_intervals(brands, error) | with_labels(brands, error, seed),
+            ", strange topics": default_intervals(strange.partition_by("set", "brand"), error),
+            ", all brands' posts together": detection([rows] * 100, error, seed),
+            ", brand by brand": detection(brands, error, seed),
+        }
+        figures[name] = {"brands": len(brands)}
+        figures[name] |= {k + of: v for of, part in parts.items() for k, v in part.items()}
     show("Findings", [{"": k} | {m: figures[m][k] for m in models} for k in figures[models[0]]])
 
 

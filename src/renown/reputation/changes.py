@@ -19,7 +19,7 @@ from renown.stats.intervals import Interval, Z
 
 HISTORY = timedelta(weeks=WEEKS)
 """How far back the detector looks."""
-_WORSENINGS = 0.25  # most of the false alarms allowed are spent on what matters most
+_WORSENINGS = 0.18  # most of the false alarms allowed are spent on what matters most
 
 
 @dataclass(frozen=True)
