@@ -1,9 +1,11 @@
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 from renown.cli.main import run
 
@@ -65,3 +67,12 @@ def report_json(cli):
         return json.loads(Path("report.json").read_text("utf-8"))
 
     return report_json
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    if not (program := next(found, None)):
+        pytest.skip("needs Chromium or Chrome on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

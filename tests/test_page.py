@@ -1,24 +1,13 @@
 """The HTML report in a real browser."""
 
-import shutil
 from pathlib import Path
 
 import polars as pl
 import pytest
-from playwright.sync_api import sync_playwright
 
 import renown
 
 HOSTILE = "</script><img src=x onerror=\"document.title='hacked'\">"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
-    if not (program := next(found, None)):
-        pytest.skip("needs Chromium or Chrome on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

@@ -35,7 +35,7 @@ class Watcher:
     def __init__(self, workspace: Workspace, scratch: Path) -> None:
         self.workspace, self._scratch = workspace, scratch
         self.snapshot: Snapshot | None = None
-        self.version, self.commits = 0, 0
+        self.version = 0
         self.busy, self.trouble = True, ""
         self._made_from: object = None
         self._folder: Path | None = None
@@ -73,7 +73,9 @@ class Watcher:
                 if now != self._made_from:
                     self.busy, self._made_from = True, now
                     self._replace(bool(stored[1] and settings.brands), gently)
-                    self.trouble = ""
+                    self.busy, self.trouble = False, ""
+                    if self.snapshot:  # so that the first post opened is marked at once
+                        self.workspace.model(settings).describe(pl.Series(["ready"]))
             except RenownError as error:
                 self.trouble, self._made_from = str(error), None
             finally:
@@ -97,8 +99,7 @@ class Watcher:
             while not self._stop.is_set():
                 began = time.monotonic()
                 try:
-                    self.commits = lookup.commits(db)
-                    now = (self.commits, self.workspace.files[0].stat().st_mtime_ns)
+                    now = (lookup.commits(db), self.workspace.files[0].stat().st_mtime_ns)
                     if now != seen and began >= due:
                         seen = now
                         self.refresh(gently=self.snapshot is not None)

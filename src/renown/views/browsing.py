@@ -99,9 +99,13 @@ def answer(found: Overview, is_whole: bool) -> tuple[str, str]:
             )
     if found.brands["net"].count() > 1:
         headline, _, rest = stands[0].partition(f". {first['brand']} is the most")
-        return headline.removesuffix("."), rest and stands[0][len(headline) + 2 :]
-    headline, _, rest = stands[0].partition(": of ")
-    return headline.removesuffix("."), rest and f"Of {rest}{movement(first['brand'], timeline)}"
+        lead = [stands[0][len(headline) + 2 :]] if rest else []
+    else:
+        headline, _, rest = stands[0].partition(": of ")
+        lead = [f"Of {rest}"] if rest else []
+    for brand, told in leading_changes(found)["brand", "sentence"].head(int(is_whole)).rows():
+        lead.append(f"{brand}'s largest change: {told[0].lower()}{told[1:]}")
+    return headline.removesuffix("."), " ".join(lead)
 
 
 def overview_charts(found: Overview, colours: list[str]) -> dict[str, charts.Spec]:

@@ -150,7 +150,13 @@ def _timed(trend: pl.DataFrame, every: Every, *keep: str) -> tuple[pl.DataFrame,
         "brand", *keep, at=clock.dt.epoch("ms"), when=clock.dt.to_string(_TIME_LABELS[every])
     )
     label = {"hour": "%-d %b %H:%M", "day": "%-d %b", "week": "%-d %b %y", "month": "%b %Y"}[every]
-    axis = {"grid": False, "format": label, "labelOverlap": True, "labelSeparation": 14}
+    axis = {
+        "grid": False,
+        "format": label,
+        "labelOverlap": True,
+        "labelSeparation": 14,
+        "labelBound": 30,
+    }
     if (starts := rows["at"].unique().sort()).len() <= 12:
         axis["values"] = starts.cast(pl.Datetime("ms")).dt.to_string("%FT%TZ").to_list()
     time = {

@@ -16,6 +16,11 @@ from renown.text.terms import MARK, mark_named
 
 _TRIED, _MARKED, _READ_CHARACTERS = 80, 4, 1_000
 _LEAST_WEIGHT, _LEAST_PART = 0.25, 0.35
+_IDLE = frozenset(
+    "a an the and or of to in on at for with from by as is are was were be am it its this that "  # noqa: SIM905
+    "i me my we our you your he she they their them".split()
+)
+"""Taking out such a word only breaks the grammar, which says nothing of the sentiment."""
 _TOKEN = re.compile(
     rf"{LINK}|{HANDLE}|(?P<word>#?\w+(?:['’]\w+)*|[\u2600-\u27bf\U0001f300-\U0001faff]+)"
 )
@@ -35,10 +40,17 @@ class Driver:
 def drivers(text: str, brand: Brand, model: Model) -> list[Driver]:
     """Return the few words without which the model's judgement is weakest, in the text's order."""
     text = text[:_READ_CHARACTERS]
-    words = [word for word in _TOKEN.finditer(text) if word["word"]][:_TRIED]
-    named = mark_named(pl.Series([word[0] for word in words], dtype=pl.String), brand.subject)
-    words = [word for word, seen in zip(words, named, strict=True) if MARK not in seen]
-    texts = [text, *(text[: word.start()] + text[word.end() :] for word in words)]
+    places: dict[str, list[re.Match[str]]] = {}
+    for found in _TOKEN.finditer(text):
+        if found["word"] and found[0].lower() not in _IDLE:
+            places.setdefault(found[0].lower(), []).append(found)
+    named = mark_named(pl.Series(list(places), dtype=pl.String), brand.subject)
+    words = [word for word, seen in zip(places, named, strict=True) if MARK not in seen][:_TRIED]
+
+    def without(word: str) -> str:
+        return _TOKEN.sub(lambda found: "" if found[0].lower() == word else found[0], text)
+
+    texts = [text, *map(without, words)]
     rows = pl.DataFrame({"text": texts, "brand": brand.name})
     shown = marked(rows, {brand.name: brand}) if model.reads_brand else rows["text"]
     scores = model.describe(shown)
@@ -50,14 +62,10 @@ def drivers(text: str, brand: Brand, model: Model) -> list[Driver]:
     # Words barely count in a post that the model takes for neutral, unless they count strongly.
     least = max(_LEAST_WEIGHT * (1 if label in SIDES else 4), _LEAST_PART * weights.max(initial=0))
     best = np.argsort(-weights.max(axis=1), kind="stable")[:_MARKED]
-    return [
-        Driver(
-            words[at].start(),
-            words[at].end(),
-            words[at][0],
-            SIDES[weights[at].argmax()],
-            round(weight, 3),
-        )
-        for at in sorted(best)
+    marks = [
+        Driver(found.start(), found.end(), found[0], SIDES[weights[at].argmax()], round(weight, 3))
+        for at in best
         if (weight := float(weights[at].max())) >= least
+        for found in places[words[at]]
     ]
+    return sorted(marks, key=lambda mark: mark.start)
