@@ -11,16 +11,12 @@ from renown.models.base import Model
 from renown.pipeline import marked
 from renown.reputation.voices import SIDES
 from renown.schema import chance
+from renown.text.lists import word_list
 from renown.text.patterns import HANDLE, LINK
 from renown.text.terms import MARK, mark_named
 
 _TRIED, _MARKED, _READ_CHARACTERS = 80, 4, 1_000
 _LEAST_WEIGHT, _LEAST_PART = 0.25, 0.35
-_IDLE = frozenset(
-    "a an the and or of to in on at for with from by as is are was were be am it its this that "  # noqa: SIM905
-    "i me my we our you your he she they their them".split()
-)
-"""Taking out such a word only breaks the grammar, which says nothing of the sentiment."""
 _TOKEN = re.compile(
     rf"{LINK}|{HANDLE}|(?P<word>#?\w+(?:['’]\w+)*|[\u2600-\u27bf\U0001f300-\U0001faff]+)"
 )
@@ -41,8 +37,9 @@ def drivers(text: str, brand: Brand, model: Model) -> list[Driver]:
     """Return the few words without which the model's judgement is weakest, in the text's order."""
     text = text[:_READ_CHARACTERS]
     places: dict[str, list[re.Match[str]]] = {}
+    idle = set(word_list("stop_words"))  # taking one out would only break the grammar
     for found in _TOKEN.finditer(text):
-        if found["word"] and found[0].lower() not in _IDLE:
+        if found["word"] and found[0].lower() not in idle:
             places.setdefault(found[0].lower(), []).append(found)
     named = mark_named(pl.Series(list(places), dtype=pl.String), brand.subject)
     words = [word for word, seen in zip(places, named, strict=True) if MARK not in seen][:_TRIED]
