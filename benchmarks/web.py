@@ -6,6 +6,7 @@ Run it on an idle machine. It takes about ten minutes.
 import json
 import random
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -64,7 +65,7 @@ def serving(folder: Path) -> Iterator[tuple[httpx.Client, psutil.Process]]:
     """Serve a workspace, and yield a client once its figures are ready."""
     with running("serve", "--workspace", folder, "--port", "0", "--no-browser") as server:
         began, address = time.perf_counter(), server.stderr.readline().split()[3]
-        threading.Thread(target=server.stderr.read, daemon=True).start()
+        threading.Thread(target=sys.stderr.writelines, args=[server.stderr], daemon=True).start()
         with httpx.Client(base_url=address, timeout=300, trust_env=False) as client:
             while client.get("/api/status").json()["busy"]:
                 time.sleep(0.2)

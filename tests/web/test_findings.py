@@ -246,3 +246,11 @@ def test_a_wrong_filter_says_what_is_wrong(shared, address, says):
 )
 def test_filters_that_match_nothing_or_all_still_give_a_page(shared, page, query):
     assert shared.get(f"{page}?{query}").status_code == 200
+
+
+def test_a_preview_guesses_brands_as_they_are_mostly_written(shared):
+    texts = ["I took Lumo on Friday"] * 5 + ["so Lu Mo", "hi @lumo", *["hello @orbit"] * 3]
+    made = shared.post("/api/uploads", content="\n".join(["text", *texts])).json()
+
+    assert listed(shared, f"uploads/{made['id']}")["names"] == ["Lumo", "orbit"]
+    assert listed(shared, f"uploads/{made['id']}/matches", brand="Orbit")["posts"] == 3

@@ -9,7 +9,7 @@ from renown.reputation.browsing.overview import DETAILED_BRANDS, Overview
 from renown.reputation.figures import points
 from renown.reputation.periods import Span, spoken
 from renown.reputation.summary import movement, ranking, standing
-from renown.reputation.themes import listed, theme_sentences
+from renown.reputation.themes import theme_sentences
 from renown.views import charts
 from renown.views.data import by_brand, changes_by_brand, left_out_by_brand, period_of
 from renown.views.page import SHOWN_CHANGES
@@ -75,7 +75,7 @@ def _cause(found: Overview, brand: str, change: float, latest: Span) -> list[str
         why = found.changes.explanations.get((brand, rank))
         names = [cause.name for cause in why.causes if cause.kind == "theme"] if why else []
         if names:
-            return [f"The themes behind it: {listed(names[:3])}."]
+            return [f"The themes behind it: {', '.join(names[:3])}."]
     return []
 
 
@@ -115,7 +115,8 @@ def overview_charts(found: Overview, colours: list[str]) -> dict[str, charts.Spe
         lined = [name for name in colours if name in names]
         trend = timeline.trend.filter(pl.col("brand").is_in(lined))
         marks = leading_changes(found).filter(
-            pl.col("brand").is_in(lined), pl.col("at") >= timeline.trend["period"].min()
+            pl.col("brand").is_in(lined),
+            pl.col("at").dt.date() >= timeline.trend["period"][0].date(),
         )
         is_volume, every = pl.col("measure") == "volume", timeline.every
         if trend.height:

@@ -18,6 +18,7 @@ _TIME_LABELS: dict[Every, str] = {
     "week": "week of %-d %b %Y",
     "month": "%B %Y",
 }
+_ALIGNED = {"minExtent": 46}  # so that trends drawn one above the other start together
 _CONFIG = {
     "font": "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif",
     "view": {"stroke": None},
@@ -150,13 +151,7 @@ def _timed(trend: pl.DataFrame, every: Every, *keep: str) -> tuple[pl.DataFrame,
         "brand", *keep, at=clock.dt.epoch("ms"), when=clock.dt.to_string(_TIME_LABELS[every])
     )
     label = {"hour": "%-d %b %H:%M", "day": "%-d %b", "week": "%-d %b %y", "month": "%b %Y"}[every]
-    axis = {
-        "grid": False,
-        "format": label,
-        "labelOverlap": True,
-        "labelSeparation": 14,
-        "labelBound": 30,
-    }
+    axis = {"grid": False, "format": label, "labelOverlap": True, "labelSeparation": 14}
     if (starts := rows["at"].unique().sort()).len() <= 12:
         axis["values"] = starts.cast(pl.Datetime("ms")).dt.to_string("%FT%TZ").to_list()
     time = {
@@ -238,7 +233,7 @@ def net_trend(
     rows, time, when = _timed(trend, every, "net", "net_low", "net_high", "posts", "thin")
     several, periods = trend["brand"].n_unique() > 1, trend["period"].n_unique()
     colour = _brand_colour(brands, several)
-    net = number("net", "Net sentiment", axis={"tickCount": 5, "grid": True})
+    net = number("net", "Net sentiment", axis={"tickCount": 5, "grid": True, **_ALIGNED})
     common = {"x": time, "color": colour}
     bounds = {**common, "y": net | {"field": "net_low"}, "y2": {"field": "net_high"}}
     broken = {"invalid": "break-paths-show-domains"}
@@ -287,7 +282,9 @@ def volume_trend(
     several, periods = trend["brand"].n_unique() > 1, trend["period"].n_unique()
     encoding: Spec = {
         "x": time,
-        "y": number("volume", f"Posts each {every}", axis={"tickCount": 4, "tickMinStep": 1}),
+        "y": number(
+            "volume", f"Posts each {every}", axis={"tickCount": 4, "tickMinStep": 1, **_ALIGNED}
+        ),
         "color": _brand_colour(brands, several),
         "tooltip": [
             {"field": "brand", "title": "Brand"},

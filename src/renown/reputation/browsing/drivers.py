@@ -1,4 +1,4 @@
-"""The words that drove a post's score, found by taking each out and scoring the post again."""
+"""The words that drove a post's score, found by scoring it without each, and each alone."""
 
 import re
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from renown.text.patterns import HANDLE, LINK
 from renown.text.terms import MARK, mark_named
 
 _TRIED, _MARKED, _READ_CHARACTERS = 80, 4, 1_000
-_LEAST_WEIGHT, _LEAST_PART = 0.25, 0.35
+_LEAST_WEIGHT, _LEAST_PART = 0.25, 0.6
 _TOKEN = re.compile(
     rf"{LINK}|{HANDLE}|(?P<word>#?\w+(?:['’]\w+)*|[\u2600-\u27bf\U0001f300-\U0001faff]+)"
 )
@@ -34,7 +34,7 @@ class Driver:
 
 
 def drivers(text: str, brand: Brand, model: Model) -> list[Driver]:
-    """Return the few words without which the model's judgement is weakest, in the text's order."""
+    """Return the few words that most sway the model, in the text's order."""
     text = text[:_READ_CHARACTERS]
     places: dict[str, list[re.Match[str]]] = {}
     idle = set(word_list("stop_words"))  # taking one out would only break the grammar
@@ -47,14 +47,17 @@ def drivers(text: str, brand: Brand, model: Model) -> list[Driver]:
     def without(word: str) -> str:
         return _TOKEN.sub(lambda found: "" if found[0].lower() == word else found[0], text)
 
-    texts = [text, *map(without, words)]
+    texts = [text, *map(without, words), "", *(places[word][0][0] for word in words)]
     rows = pl.DataFrame({"text": texts, "brand": brand.name})
     shown = marked(rows, {brand.name: brand}) if model.reads_brand else rows["text"]
     scores = model.describe(shown)
     chances = scores.select(map(chance, SIDES)).to_numpy().clip(1e-5, 1 - 1e-5)
     odds = np.log(chances / (1 - chances))
-    weights = odds[0] - odds[1:]
+    taken, alone = np.split(odds, 2)
+    weights = taken[0] - taken[1:]
     if (label := scores["label"][0]) in SIDES:
+        # Where several words say the same, no one is missed, so each is also tried by itself.
+        weights = (weights + alone[1:] - alone[0]) / 2
         weights[:, 1 - SIDES.index(label)] = 0
     # Words barely count in a post that the model takes for neutral, unless they count strongly.
     least = max(_LEAST_WEIGHT * (1 if label in SIDES else 4), _LEAST_PART * weights.max(initial=0))

@@ -11,7 +11,7 @@ from renown.reputation.browsing.filters import Filters
 from renown.reputation.browsing.snapshot import Snapshot
 from renown.reputation.evidence import Evidence
 from renown.reputation.findings import RowAccount, account
-from renown.reputation.left_out import LeftOut, by_reason
+from renown.reputation.left_out import ALL, LeftOut, by_reason
 from renown.reputation.levels import levels
 from renown.reputation.periods import Span, time_range
 from renown.reputation.scope import Scope
@@ -91,6 +91,17 @@ def _touching(table: pl.DataFrame, period: Span, start: str, end: str) -> pl.Dat
     return table
 
 
+def _left_out(ever: LeftOut, reasons: pl.DataFrame, period: Span, is_chosen: pl.Expr) -> LeftOut:
+    """Return these reasons, with those of all time's largest groups that touch the period."""
+    groups, counts = _touching(ever.groups, period, "first", "last"), ever.counts.drop("net")
+    if period != Span():
+        sizes = groups.group_by("brand").len("groups")
+        counts = counts.drop("groups").join(sizes, "brand", "left").fill_null(0)
+    net = reasons.filter(reason=ALL).select("brand", net=pl.col("net_with") - pl.col("effect"))
+    counts = counts.filter(is_chosen).join(net, "brand", "left")
+    return replace(ever, reasons=reasons, groups=groups, counts=counts)
+
+
 def overview(
     snapshot: Snapshot, filters: Filters, every: Every | None, labels: pl.DataFrame | None
 ) -> Overview:
@@ -109,7 +120,7 @@ def overview(
     times = _timeline(snapshot, filters, evidence, brands, scope)
     aspects = filters.on(snapshot.aspect_cells, *_ORIGIN, "theme")
     themes = theme_table(whole, whole.cells, aspects, period, times.spans if times else None)
-    changes, aside = outline.changes, outline.left_out
+    changes = outline.changes
     is_part = filters.source is not None or filters.network is not None
     return Overview(
         rows=account(replace(whole, not_stored={}) if is_part else whole, period),
@@ -119,9 +130,5 @@ def overview(
             changes, table=_touching(changes.table.filter(is_chosen), period, "at", "until")
         ),
         themes=themes.filter(is_chosen),
-        left_out=replace(
-            aside,
-            reasons=by_reason(whole, period).filter(is_chosen),
-            groups=_touching(aside.groups.filter(is_chosen), period, "first", "last"),
-        ),
+        left_out=_left_out(outline.left_out, by_reason(whole, period), period, is_chosen),
     )

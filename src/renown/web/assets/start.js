@@ -32,7 +32,7 @@ const count = async (row) => {
     output.classList.toggle("found", posts > 0);
     const { terms } = $(".name", row).readOnly ? { terms: [] } : await matches(true);
     if (brand !== specOf(row)) return;
-    chips(offers, "Also written as", terms.map(({ term, posts }) => [`+ ${term} (${posts.toLocaleString("en")})`, () => {
+    chips(offers, "It may also be called", terms.map(({ term, posts }) => [`+ ${term} (${posts.toLocaleString("en")})`, () => {
       $(".terms", row).value = [$(".terms", row).value.trim(), term].filter(Boolean).join(", ");
       $(".terms", row).focus();
       count(row);
@@ -132,7 +132,7 @@ const follow = async (id, began = null) => {
   if (stage === "failed") throw new Error(detail);
   if (stage === "done") {
     const told = Object.entries(fates).filter(([fate, number]) => number || fate === "added");
-    sessionStorage.setItem("told", `Rows: ${told.map(([fate, number]) => `${number.toLocaleString("en")} ${fate}`).join(", ")}.`);
+    sessionStorage.setItem("told", `${told.map(([fate, number]) => `${counted(number, "row")} ${fate}`).join(", ")}.`);
     return location.assign("/");
   }
   if (stage === "scoring") {

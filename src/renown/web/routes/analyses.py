@@ -13,7 +13,7 @@ from pydantic import Field
 from starlette.background import BackgroundTask
 
 from renown.api import jobs
-from renown.options import Every
+from renown.options import DateOrder, Every
 from renown.web.queries import Filtered, Form, Moment, Name
 from renown.web.routes.findings import as_json
 from renown.web.site import Here, Site
@@ -31,6 +31,7 @@ class Campaign(Form):
     end: Moment | None = Field(None, description="Its last day.")
     airings: Name | None = Field(None, description="The id of an uploaded sheet of airings.")
     minutes: int | None = Field(None, description="For how long after an airing posts count.")
+    date_order: DateOrder | None = Field(None, description="How to read dates such as 03/04/25.")
 
 
 class Forecast(Form):
@@ -39,6 +40,7 @@ class Forecast(Form):
     kind: Literal["series", "launches", "benchmarks"] = "series"
     outcomes: Name = Field(description="The id of an uploaded sheet.")
     outcome_column: Name | None = None
+    date_order: DateOrder | None = Field(None, description="How to read dates such as 03/04/25.")
     brand: Name | None = Field(None, description="For a series: whose posts predict it.")
     date_column: Name | None = Field(None, description="For a series.")
     cutoff: Name | None = Field(None, description="For a series: when a value is known, as 16:00.")
@@ -85,7 +87,7 @@ def campaign(site: Here, asked: Campaign) -> Response:
 @router.post("/api/forecast", tags=["Analyses"])
 def forecast(site: Here, asked: Forecast) -> Response:
     """Say whether buzz predicts a series, launches, or the scores of a survey."""
-    options = asked.model_dump(include={"outcome_column", *_FIELDS[asked.kind]})
+    options = asked.model_dump(include={"outcome_column", "date_order", *_FIELDS[asked.kind]})
     sheet = site.uploads[asked.outcomes].path
     return _kept(site, _worked(site, jobs.forecast, asked.kind, sheet, **options))
 
