@@ -62,3 +62,22 @@ def test_a_distant_stray_cell_is_refused_before_the_sheet_is_loaded():
 
 def test_a_distant_cell_that_is_only_formatted_does_no_harm():
     assert renown.read(workbook("XFD1048576", None))["text"].to_list() == ["Lumo is great"]
+
+
+def test_a_report_spans_a_midnight_that_the_clock_skips(write, report_json):
+    rows = [[f"2024-09-{day:02} 12:00", f"Lumo is great on day {day}"] for day in range(6, 10)]
+    options = ["--brand", "Lumo", "--model", "lexicon", "--timezone", "America/Santiago"]
+
+    report = report_json(write([["date", "text"], *rows]), *options)
+
+    assert report["brands"][0]["posts"] == 4
+
+
+CELLS = soup("text", "date", "Lumo is great", "2025-03-01", *',,;\t\n\n\r"\0\ufeff*{}[]:', most=25)
+
+
+@given(content=CELLS, name=st.sampled_from(["a.csv", "a.txt", "a.json"]))
+@example(content="\ufeff", name="a.csv")
+def test_any_file_is_read_or_refused(write, content, name):
+    with suppress(InputError):
+        assert "text" in renown.read(write(content, name)).columns

@@ -1,6 +1,6 @@
 """The stretches of time for which each source has delivered its posts."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 import numpy as np
 import polars as pl
@@ -37,7 +37,9 @@ def covered(coverage: pl.DataFrame, edges: list[datetime] | pl.Series) -> dict[s
 
     The share is NaN for a span before the source began or after it ended.
     """
-    at = pl.Series(edges).dt.epoch().to_numpy()
+    if isinstance(edges, list):  # Polars refuses a midnight that a clock change skips
+        edges = pl.Series([edge.astimezone(UTC) for edge in edges])
+    at = edges.dt.epoch().to_numpy()
     shares = {}
     for (source,), rows in coverage.sort("start").partition_by("source", as_dict=True).items():
         ends = np.maximum.accumulate(rows["end"].dt.epoch().to_numpy())

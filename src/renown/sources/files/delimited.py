@@ -109,7 +109,8 @@ def read_delimited(
     name: str, file: TextIO, options: ReadOptions, prose: bool
 ) -> Iterator[pl.DataFrame]:
     """Yield the file's rows. With `prose`, each line is a post unless there is a known header."""
-    head = list(islice(file, 10 * SAMPLE_ROWS))
+    if not (head := list(islice(file, 10 * SAMPLE_ROWS))):
+        return
     check_width(name, min(max(map(line.count, ",;\t|")) for line in head[:2]) * (not prose))
     separator, header, above, ends_early = _layout(head, options.text_column)
     width = len(header.names)
