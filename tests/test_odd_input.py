@@ -1,5 +1,6 @@
 """Whatever the input, only InputError comes of it."""
 
+import sys
 from contextlib import suppress
 
 import polars as pl
@@ -81,3 +82,41 @@ CELLS = soup("text", "date", "Lumo is great", "2025-03-01", *',,;\t\n\n\r"\0\ufe
 def test_any_file_is_read_or_refused(write, content, name):
     with suppress(InputError):
         assert "text" in renown.read(write(content, name)).columns
+
+
+def test_a_wrong_encoding_is_named(write):
+    with pytest.raises(InputError, match="--encoding"):
+        renown.read(write("text\nLumo is great\n"), encoding="utf-16")
+
+
+def test_a_key_may_hold_half_an_emoji(write):
+    posts = renown.read(write(r'{"text": "Lumo is great", "\ud83d": 1}', "a.jsonl"))
+
+    assert posts["text"].to_list() == ["Lumo is great"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has names that are not Unicode")
+def test_a_file_may_have_a_name_in_another_encoding(write):
+    name = write("Lumo is great\n", "caf\udce9.txt")
+
+    assert renown.read(name)["file"].to_list() == [r"caf\udce9.txt"]
+    assert renown.read(".")["id"].to_list() == [r"caf\udce9.txt"]
+
+
+def test_only_an_endless_line_is_refused(write, monkeypatch):
+    monkeypatch.setattr("renown.limits.LINE_BYTES", 100)
+    lines = "text\r" + "Lumo is great\r" * 50
+
+    assert renown.read(write(lines)).height == 50
+    with pytest.raises(InputError, match="line longer than the limit"):
+        renown.read(write(lines + "a" * 201))
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 100])
+def test_blank_lines_are_rows_until_the_last_text_in_batches_of_any_size(write, monkeypatch, size):
+    monkeypatch.setattr("renown.sources.files.delimited.BATCH_ROWS", size)
+
+    posts = renown.read(write("Lumo one" + "\n" * 6 + "Lumo two" + "\n" * 7, "a.txt"))
+
+    assert posts["line"].to_list() == [1, 7]
+    assert posts.set_aside["line"].to_list() == [2, 3, 4, 5, 6]

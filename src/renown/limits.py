@@ -1,6 +1,7 @@
 """The stated limits on input and output; docs/limits.md explains them."""
 
 TEXT_CHARACTERS = 1_000_000
+LINE_BYTES = 100_000_000
 COLUMNS = 2_000
 JSON_DEPTH = 100
 UNPACKED_BYTES = 4_000_000_000

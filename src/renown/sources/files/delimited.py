@@ -172,10 +172,16 @@ def _one_column(
         texts = ((n, "\t".join(cells or [])) for n, cells in _records(lines, "\t"))
     else:
         texts = enumerate((line.rstrip("\r\n") for line in lines), 1)
-    blanks: list[tuple[int, str]] = []
+    blanks = range(0)
     while batch := list(islice(texts, BATCH_ROWS)):
-        batch = blanks + batch
         end = next((at for at in range(len(batch), 0, -1) if batch[at - 1][1].strip()), 0)
-        batch, blanks = batch[:end], batch[end:]
-        column = pl.Series(name, [text or None for _, text in batch], pl.String)
-        yield located(column.to_frame(), [above + number for number, _ in batch])
+        if end:
+            for start in range(0, len(blanks), BATCH_ROWS):
+                part = blanks[start : start + BATCH_ROWS]
+                yield located(pl.DataFrame(schema={name: pl.String}).clear(len(part)), part)
+            column = pl.Series(name, [text or None for _, text in batch[:end]], pl.String)
+            yield located(column.to_frame(), [above + number for number, _ in batch[:end]])
+            blanks = range(0)
+        if end < len(batch):
+            first = blanks.start or above + batch[end][0]
+            blanks = range(first, first + len(blanks) + len(batch) - end)

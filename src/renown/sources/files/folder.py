@@ -8,7 +8,7 @@ import polars as pl
 from renown import limits
 from renown.options import ReadOptions
 from renown.sources.files.formats import encoding_of
-from renown.sources.files.rows import located
+from renown.sources.files.rows import located, spellable
 
 _BATCH_FILES = 500
 
@@ -23,9 +23,8 @@ def read_folder(folder: Path, options: ReadOptions) -> Iterator[pl.DataFrame]:
             with (folder / name).open("rb") as file:
                 content = file.read(4 * limits.TEXT_CHARACTERS + 8)  # enough to pass the limit
             if encoding := encoding_of(content, options):
-                rows.append(
-                    (name.as_posix(), name.parent.name or None, content.decode(encoding, "replace"))
-                )
+                place = spellable(name.as_posix()), spellable(name.parent.name) or None
+                rows.append((*place, content.decode(encoding, "replace")))
                 lines.append(line)
             else:
                 broken.append(line)

@@ -19,7 +19,7 @@ from renown.options import ReadOptions
 from renown.schema import BATCH_ROWS
 from renown.sources.files.delimited import read_delimited
 from renown.sources.files.records import read_records
-from renown.sources.files.rows import check_unpacked, check_width, located
+from renown.sources.files.rows import check_lines, check_unpacked, check_width, located
 from renown.sources.files.workbook import read_workbook
 
 if sys.version_info >= (3, 14):
@@ -57,7 +57,10 @@ def read_rows(
     elif sample.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         yield from read_workbook(name, path, options, notes)
     elif sample:
-        yield from _read_text(name, path, sample, options, notes, prose)
+        try:
+            yield from _read_text(name, path, sample, options, notes, prose)
+        except UnicodeError as error:
+            raise InputError(f"{name} cannot be decoded ({error}). Check --encoding.") from None
 
 
 def _spool(path: Path, scratch: Path) -> Path:
@@ -137,4 +140,5 @@ def _read_text(
         ):
             yield from read_records(name, file)
         else:
+            check_lines(name, path)
             yield from read_delimited(name, file, options, prose=prose and kind == ".txt")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from renown import limits
 from renown.sources.files.names import familiarity
 
 SAMPLE_ROWS = 60
@@ -45,7 +46,7 @@ def find_header(rows: list[list[str]], text_column: str | None) -> Header:
     usual = max(widths, key=lambda width: (widths[width] * width, width), default=0)
     best = Header([], 0, 0)
     for at, row in enumerate(rows):
-        score = familiarity(row, text_column)
+        score = familiarity(row[: limits.COLUMNS], text_column)
         spans_table = _width(row) >= usual or (at == 0 and score >= 3 and _width(row) > 1)
         if not spans_table and not (score >= 3 and len(row) > _width(row) > 1):
             continue

@@ -14,7 +14,7 @@ from renown.options import ReadOptions
 from renown.schema import BATCH_ROWS, NOT_POSTS, POSTS
 from renown.sources.files.folder import read_folder
 from renown.sources.files.formats import read_rows
-from renown.sources.files.rows import BROKEN, LINE, located
+from renown.sources.files.rows import BROKEN, LINE, located, spellable
 from renown.sources.files.table import Table
 from renown.sources.files.times import check_zone
 from renown.spill import Spill
@@ -82,7 +82,7 @@ class Reading:
             yield Table("the frame", rows, self.options, scratch, self.notes)
             return
         for path in files_in(source):
-            name = "standard input" if str(path) == "-" else str(path)
+            name = "standard input" if str(path) == "-" else spellable(str(path))
             rows = (
                 read_folder(path, self.options)
                 if path.is_dir()

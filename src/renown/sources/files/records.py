@@ -11,7 +11,7 @@ import polars as pl
 from renown import limits
 from renown.errors import InputError
 from renown.sources.files.names import rank
-from renown.sources.files.rows import check_width, located
+from renown.sources.files.rows import check_width, located, spellable
 from renown.sources.files.x_pages import joined
 
 _BATCH_RECORDS = 10_000
@@ -160,7 +160,7 @@ def read_records(name: str, file: TextIO) -> Iterator[pl.DataFrame]:
                     broken.append(line)
             keys = dict.fromkeys(chain.from_iterable(rows))
             check_width(name, len(keys))
-            columns = [_column(key, [row.get(key) for row in rows]) for key in keys]
+            columns = [_column(spellable(key), [row.get(key) for row in rows]) for key in keys]
             yield located(pl.DataFrame(columns), lines, broken)
     except RecursionError:
         raise InputError(

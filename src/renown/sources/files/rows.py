@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 import polars as pl
 
@@ -30,6 +31,23 @@ def check_unpacked(name: str, size: int) -> None:
             f"{name} unpacks to more than the limit of {limits.UNPACKED_BYTES // 10**9} GB. "
             "Give the posts as uncompressed CSV or Parquet, which have no limit."
         )
+
+
+def check_lines(name: str, path: Path) -> None:
+    """Refuse a line too long to hold in memory, by looking for a line's end at intervals."""
+    with path.open(encoding="latin-1", newline="") as file:
+        for start in range(0, path.stat().st_size - limits.LINE_BYTES, limits.LINE_BYTES):
+            file.seek(start)
+            if len(file.readline(limits.LINE_BYTES + 1)) > limits.LINE_BYTES:
+                raise InputError(
+                    f"{name} has a line longer than the limit of {limits.LINE_BYTES // 10**6} MB. "
+                    "Check that it is a file of posts."
+                )
+
+
+def spellable(name: str) -> str:
+    """Return a file's or a column's name, with an escape for each part that is not Unicode."""
+    return name.encode(errors="backslashreplace").decode()
 
 
 def located(rows: pl.DataFrame, lines: Sequence[int], broken: Sequence[int] = ()) -> pl.DataFrame:
