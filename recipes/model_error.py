@@ -9,12 +9,14 @@ from dataclasses import asdict
 import numpy as np
 import polars as pl
 from scipy.optimize import minimize_scalar
+from scipy.stats import t
 
 import renown
 from benchmarks.brand_sets import CHANCES, brand_sets
 from recipes.corpus import CLASSES
 from recipes.shell import arguments
 from renown.reputation.model_error import MEASURED, ModelError
+from renown.stats.intervals import Z
 
 
 def measure(rows: pl.DataFrame) -> ModelError:
@@ -27,14 +29,14 @@ def measure(rows: pl.DataFrame) -> ModelError:
     ).x
     centres = ModelError(power=power).centres(seen)
 
-    worth = ((centres * (1 - centres)).mean(axis=0) / ((centres - true) ** 2).mean(axis=0)).round(1)
-    shown = _shown(rows)
-    return ModelError(
-        tuple(worth.tolist()),
-        round(float(power), 2),
-        round(float(shown.mean()), 2),
-        round(float(shown.std()), 2),
-    )
+    # A new brand's error follows Student's t, as the variance is known from few.
+    caution = (t.ppf(0.975, brands.height - 1) / Z) ** 2 * (1 + 1 / brands.height)
+    variance = caution * ((centres - true) ** 2).mean(axis=0)
+    worth = ((centres * (1 - centres)).mean(axis=0) / variance).round(1)
+    shown = np.log(_shown(rows).clip(0.05))
+    middle = float(np.exp(shown.mean()))
+    spread = middle * float(shown.std(ddof=1)) * caution**0.5
+    return ModelError(tuple(worth.tolist()), *(round(float(v), 2) for v in (power, middle, spread)))
 
 
 def _shown(rows: pl.DataFrame) -> np.ndarray:
@@ -50,7 +52,7 @@ def _shown(rows: pl.DataFrame) -> np.ndarray:
         shown=gap(net) / gap(true),
         fewest=pl.min_horizontal(is_negative.sum(), (~is_negative).sum()),
     )
-    return brands.filter(pl.col("fewest") >= 20)["shown"].to_numpy()
+    return brands.filter(pl.col("fewest") >= 8)["shown"].to_numpy()
 
 
 if __name__ == "__main__":

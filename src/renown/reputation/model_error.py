@@ -24,7 +24,7 @@ class ModelError:
     shown: float = 0.57
     """The part of a true change in a share that shows in the model's."""
     shown_spread: float = 0.2
-    """Its standard deviation from brand to brand."""
+    """Its standard deviation from brand to brand; it is taken to be log-normal."""
 
     @np.errstate(all="ignore")
     def centres(self, shares: np.ndarray) -> np.ndarray:
@@ -34,9 +34,10 @@ class ModelError:
 
     def true_size(self, seen: Interval, least: np.ndarray, most: np.ndarray) -> Interval:
         """Return the true change behind one that the model shows, within what is possible."""
-        doubt = Z * seen.value * self.shown_spread / self.shown
-        low = seen.value - np.hypot(seen.value - seen.low, doubt)
-        high = seen.value + np.hypot(seen.high - seen.value, doubt)
+        factor = np.exp(Z * self.shown_spread / self.shown)
+        ends = seen.value * (factor - 1), seen.value * (1 / factor - 1)
+        low = seen.value - np.hypot(seen.value - seen.low, np.minimum(*ends))
+        high = seen.value + np.hypot(seen.high - seen.value, np.maximum(*ends))
         # Doubt about the scale cannot turn a change's direction.
         low = np.where(seen.low > 0, np.maximum(low, seen.low * self.shown), low)
         high = np.where(seen.high < 0, np.minimum(high, seen.high * self.shown), high)
