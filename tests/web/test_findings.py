@@ -204,7 +204,7 @@ def test_a_sample_of_voices_gives_nearly_the_same_effective_size(monkeypatch):
         cells = cubes.cube(cubes.sampled_voices(mentions).lazy(), "UTC")
         return cells.height, totals(cells.lazy(), "brand")["effective"].item()
 
-    (many, exact), (few, near) = summed(size), summed(size // 6)
+    (many, exact), (few, near) = summed(size), summed(size // 2)
 
     assert few < many / 4
     assert near == pytest.approx(exact, rel=0.1)

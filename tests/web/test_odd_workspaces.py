@@ -15,11 +15,30 @@ SHAPES = {
     "one post": (["Lumo", "Orbit"], {"text": ["Lumo is late"], "date": ["2025-03-01"]}),
     "no match": (["Orbit"], {"text": ["Lumo is late"], "date": ["2025-03-01"]}),
     "no opinion": (["Lumo"], {"text": ["El vuelo de Lumo llegó muy tarde y nadie nos dijo nada"]}),
-    "some undated": (["Lumo"], {"text": ["Lumo is late", "I love Lumo"], "date": ["2025-03-01", None], "id": ["1", "2"]}),
-    "a clock change": (["Lumo"], {"text": [f"Lumo delay {n}" for n in range(60)], "date": CLOCK_CHANGE}),
-    "a coordinated group": (["Lumo"], {"text": [f"Boycott Lumo now, they cheat every one of their customers and lie about it {n}" for n in range(30)], "author": [f"user{n}" for n in range(30)], "date": "2025-03-01 10:00"}),
-    "many brands": (MANY, {"text": [f"{name} is late" for name in MANY], "date": CLOCK_CHANGE[:14]}),
-}  # fmt: skip
+    "some undated": (
+        ["Lumo"],
+        {"text": ["Lumo is late", "I love Lumo"], "date": ["2025-03-01", None], "id": ["1", "2"]},
+    ),
+    "a clock change": (
+        ["Lumo"],
+        {"text": [f"Lumo delay {n}" for n in range(60)], "date": CLOCK_CHANGE},
+    ),
+    "a coordinated group": (
+        ["Lumo"],
+        {
+            "text": [
+                f"Boycott Lumo now, they cheat every one of their customers and lie about it {n}"
+                for n in range(30)
+            ],
+            "author": [f"user{n}" for n in range(30)],
+            "date": "2025-03-01 10:00",
+        },
+    ),
+    "many brands": (
+        MANY,
+        {"text": [f"{name} is late" for name in MANY], "date": CLOCK_CHANGE[:14]},
+    ),
+}
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -15,7 +15,7 @@ from renown.reputation.browsing.drivers import Driver, drivers
 from renown.reputation.browsing.filters import Filters
 from renown.reputation.browsing.listing import Listing, complaints, listing
 from renown.reputation.browsing.overview import Overview, overview
-from renown.reputation.browsing.snapshot import NAMED, Snapshot
+from renown.reputation.browsing.snapshot import NAMED, Outline, Snapshot
 from renown.reputation.sample import random_labels
 from renown.reputation.totals import CHANCES
 from renown.store import health, lookup, marks
@@ -36,6 +36,7 @@ class Desk:
 
     def __init__(self, workspace: Workspace, scratch: Path) -> None:
         self.workspace, self.watcher = workspace, Watcher(workspace, scratch)
+        self._labels: tuple[Outline, pl.DataFrame, pl.DataFrame] | None = None
         self._turn = threading.Semaphore(2)  # more at once would only multiply the memory in use
 
     @property
@@ -53,10 +54,14 @@ class Desk:
             given = marks.labels(db).drop_nulls("label")
         if given.is_empty():
             return None
+        if (known := self._labels) and known[0] is snapshot.outline and known[1].equals(given):
+            return known[2]
         posts = snapshot.mentions.filter(pl.col("row").is_in(given["row"].implode()))
         posts = posts.with_columns(pl.col(*NAMED).cast(pl.String))
         origins = posts.select("row", "brand", "source", "network")
-        return random_labels(posts.lazy(), given).join(origins, on=["row", "brand"])
+        usable = random_labels(posts.lazy(), given).join(origins, on=["row", "brand"])
+        self._labels = (snapshot.outline, given, usable)
+        return usable
 
     def overview(self, filters: Filters, every: Every | None = None) -> Overview:
         """Return the overview."""

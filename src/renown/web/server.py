@@ -1,6 +1,7 @@
 """Listen on an address, and serve a workspace until stopped."""
 
 import errno
+import gc
 import os
 import secrets
 import socket
@@ -91,4 +92,5 @@ def serve(folder: Path, host: str, port: int | None, browser: bool) -> None:
             log.warning("The connection is not encrypted: use it only on a network that you trust")
         if browser and _can_show_browser():
             threading.Thread(target=webbrowser.open, args=[opening], daemon=True).start()
+        gc.freeze()  # spares each collection the libraries' objects
         server.run([listener])

@@ -5,7 +5,8 @@ import polars as pl
 from renown.reputation.totals import BY_REACH, SUMS, as_cells
 
 VOICED_POSTS = 40_000
-"""Up to this many opinions by authors with several, every such author is told apart."""
+"""Up to this many opinions by authors with several, all such authors are told apart.
+Of more, a sample with a third as many is."""
 _KEYS = ["brand", "source", "network", "flag"]
 
 
@@ -15,10 +16,10 @@ def sampled_voices(mentions: pl.DataFrame) -> pl.DataFrame:
     Weighing each by `voices` estimates the pairs of posts that share an author without bias.
     """
     posts = pl.col("len")
-    sizes, sure = mentions.drop_nulls("voice").group_by("voice").len(), 2
-    while sizes.select((posts * (posts / sure).clip(0, 1)).sum()).item() > VOICED_POSTS:
-        if (sure := 2 * sure) > mentions.height:
-            break
+    sizes, sure = mentions.drop_nulls("voice").group_by("voice").len(), 2.0
+    most = VOICED_POSTS if sizes["len"].sum() <= VOICED_POSTS else VOICED_POSTS // 3
+    while sizes.select((posts * (posts / sure).clip(0, 1)).sum()).item() > most:
+        sure *= 1.5
     chance = (posts / sure).clip(0, 1)
     kept = sizes.filter(pl.col("voice") / 2.0**64 <= chance).select("voice", voices=1 / chance)
     return mentions.join(kept, on="voice", how="left", maintain_order="left").with_columns(
