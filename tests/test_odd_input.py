@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -13,7 +14,9 @@ import renown
 from renown import InputError
 from renown.brands.brand import Brand
 from renown.brands.matching import Matcher
+from renown.reputation.periods import Span
 from renown.sources.files.times import find_order, read_times
+from renown.store.settings import read_settings
 
 
 def soup(*pieces, most=12):
@@ -84,6 +87,10 @@ def test_any_file_is_read_or_refused(write, content, name):
         assert "text" in renown.read(write(content, name)).columns
 
 
+def test_equal_texts_on_one_line_of_json_are_separate_posts(write):
+    assert renown.read(write('[{"text": "Great"}, {"text": "Great"}]', "a.json")).height == 2
+
+
 def test_a_wrong_encoding_is_named(write):
     with pytest.raises(InputError, match="--encoding"):
         renown.read(write("text\nLumo is great\n"), encoding="utf-16")
@@ -120,3 +127,41 @@ def test_blank_lines_are_rows_until_the_last_text_in_batches_of_any_size(write, 
 
     assert posts["line"].to_list() == [1, 7]
     assert posts.set_aside["line"].to_list() == [2, 3, 4, 5, 6]
+
+
+def test_a_quote_left_open_on_every_line_costs_only_that_line(write, monkeypatch):
+    content = "author,text\n" + "".join(f'a","Lumo {n}\n' for n in range(300))
+    patient = renown.read(write(content))
+    monkeypatch.setattr("renown.sources.files.delimited._REREAD_LINES", 0)
+
+    assert renown.read("posts.csv").equals(patient)
+    assert patient.height == 300
+
+
+def test_long_records_survive_among_broken_ones(write):
+    texts = ["Lumo", "Lumo " * 10_000 + "end"]
+    records = [f'{{"text": "{text}"{flaw}}}' for text in texts for flaw in ("", " oops", "")]
+
+    posts = renown.read(write(f"[{','.join(records)}]", "a.json"))
+
+    assert posts["text"].to_list() == [texts[0]] * 2 + [texts[1]] * 2
+    assert posts.set_aside["line"].to_list() == [2, 5]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a = " + "[" * 5000,
+        "a = " + "9" * 5000,
+        '[[sources]]\nkind = "x-search"\nstart = 0001-01-01T00:00:00+10:00',
+    ],
+    ids=["deep", "long", "early"],
+)
+def test_settings_that_overflow_are_refused(write, content):
+    with pytest.raises(InputError, match=r"renown\.toml"):
+        read_settings(Path(write(content, "renown.toml")))
+
+
+def test_a_bound_at_the_edge_of_the_calendar_is_refused():
+    with pytest.raises(InputError, match="--against"):
+        Span.between("0001-01-01..2025-01-31", "Asia/Tokyo")

@@ -69,7 +69,9 @@ def _moment(given: When | None, option: str, zone: str, is_end: bool = False) ->
         moment = datetime.fromisoformat(str(given).strip())
         if is_end and re.fullmatch(r"[\d-]+", str(given).strip()):
             moment += timedelta(1)
-        return moment.replace(tzinfo=moment.tzinfo or ZoneInfo(zone)).astimezone(ZoneInfo(zone))
+        moment = moment.replace(tzinfo=moment.tzinfo or ZoneInfo(zone))
+        moment.astimezone(UTC)  # overflows in the years 1 and 9999
+        return moment.astimezone(ZoneInfo(zone))
     except (ValueError, OverflowError):
         raise InputError(
             f"--{option} cannot be {given!r}. Write it as 2025-03-31 or 2025-03-31T18:00."

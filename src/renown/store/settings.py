@@ -114,8 +114,6 @@ def read_settings(path: Path) -> Settings:
         return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}). Check its name.") from None
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise InputError(f"{path} is not valid TOML in UTF-8: {error}. Mend it.") from None
     except ValidationError as error:
         fault = error.errors()[0]
         place = " ".join(str(part + 1) if isinstance(part, int) else part for part in fault["loc"])
@@ -127,6 +125,8 @@ def read_settings(path: Path) -> Settings:
         raise InputError(
             f"{path}{', ' * bool(place)}{place}: {reason.rstrip('.')}. Mend it there."
         ) from None
+    except (ValueError, OverflowError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}. Mend it.") from None
 
 
 def edited(text: str, brands: Sequence[Brand] = (), **values: str) -> str:

@@ -14,6 +14,7 @@ from renown.schema import BATCH_ROWS
 from renown.sources.files.header import SAMPLE_ROWS, Header, find_header
 from renown.sources.files.rows import check_width, located
 
+_REREAD_LINES = 2_000_000
 _BATCH_CELLS, _FLAWLESS_COLUMNS = 500_000, 300
 
 
@@ -27,12 +28,15 @@ def _records(
     csv.field_size_limit(100 * limits.TEXT_CHARACTERS)
     source, again, taken = iter(lines), deque[str](), list[str]()
 
+    number, reread = 1, 0
+
     def feed() -> Iterator[str]:
         while line := again.popleft() if again else next(source, ""):
             taken.append(line)
             yield line
+            if taken and reread > _REREAD_LINES + 20 * number:
+                return  # where every line leaves a quote open, each would swallow all the rest
 
-    number = 1
     while True:
         try:
             for cells in csv.reader(
@@ -54,6 +58,7 @@ def _records(
             pass
         yield number, _as_typed(taken[0], separator)
         number += 1
+        reread += len(taken) - 1
         again.extendleft(reversed(taken[1:]))
         taken.clear()
 

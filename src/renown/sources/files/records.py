@@ -16,6 +16,7 @@ from renown.sources.files.x_pages import joined
 
 _BATCH_RECORDS = 10_000
 _LOOKAHEAD = 8 * limits.TEXT_CHARACTERS
+_PROBE = 20_000
 _BROKEN = object()
 _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN = re.compile(r"[\s,\]]*")
@@ -36,11 +37,20 @@ def _lines(file: TextIO) -> Records:
             yield number, _parse(line.rstrip().removesuffix(","))
 
 
+def _probe(text: str, at: int) -> None:
+    """Raise if a value is broken near its start. An error in a long text is slow to report."""
+    try:
+        _DECODER.raw_decode(text[at : at + 2 * _PROBE])
+    except json.JSONDecodeError as error:
+        if error.pos < _PROBE and not error.msg.startswith("Unterminated"):
+            raise
+
+
 def _stream(file: TextIO, opening: str) -> Records:
     """Yield the values after `opening` one by one; after a broken one, find the next like it."""
     text, line, restart = file.read(2 * _LOOKAHEAD), 1, None
     opened = re.search(opening, text)
-    at, counted = opened.end() if opened else 0, 0
+    at, counted, is_wary = opened.end() if opened else 0, 0, False
     while True:
         if len(text) - at < _LOOKAHEAD and (more := file.read(_LOOKAHEAD)):
             line += text.count("\n", counted, at)
@@ -52,10 +62,12 @@ def _stream(file: TextIO, opening: str) -> Records:
         if restart is None and (key := _FIRST_KEY.match(text, at)):
             restart = re.compile(r"(?<!:)(?<!: )\{\s*" + re.escape(key[1]))
         try:
+            if is_wary:
+                _probe(text, at)
             value, at = _DECODER.raw_decode(text, at)
         except ValueError:
             found = (restart or _FIRST_KEY).search(text, at + 1)
-            value, at = _BROKEN, found.start() if found else len(text)
+            value, at, is_wary = _BROKEN, found.start() if found else len(text), True
         yield line, value
 
 
@@ -148,7 +160,9 @@ def read_records(name: str, file: TextIO) -> Iterator[pl.DataFrame]:
             ((line, record) for record in joined(value) or _unwrap(value))
             for line, value in _values(file)
         )
-        while batch := list(islice(records, _BATCH_RECORDS)):
+        # Where the whole file is one line or one object, a record's number stands for its line.
+        placed = ((line if line > 1 else at, item) for at, (line, item) in enumerate(records, 1))
+        while batch := list(islice(placed, _BATCH_RECORDS)):
             rows, lines, broken = [], [], []
             for line, record in batch:
                 if isinstance(record, dict | str):
