@@ -59,7 +59,10 @@ def workbook(place, value):
     return "posts.xlsx"
 
 
-def test_a_distant_stray_cell_is_refused_before_the_sheet_is_loaded():
+@pytest.mark.parametrize("block", [300, 10**6])
+def test_a_distant_stray_cell_is_refused_before_the_sheet_is_loaded(monkeypatch, block):
+    monkeypatch.setattr("renown.sources.files.workbook._BLOCK_BYTES", block)
+
     with pytest.raises(InputError, match="column XFD and row 1,048,576"):
         renown.read(workbook("XFD1048576", "x"))
 

@@ -20,6 +20,7 @@ from renown.sources.files.header import SAMPLE_ROWS, Header, find_header
 from renown.sources.files.rows import check_unpacked, check_width, located
 
 _FILLED_CELL = r' r="[A-Z]{1,3}[0-9]{1,9}"[^>/]*><(?:\w+:)?(?:v|is|f)(?-u:\b)'
+_STATED_CORNER = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})([0-9]{1,9})"')
 _BLOCK_BYTES = 4_000_000
 
 
@@ -36,15 +37,24 @@ def _corner(cells: IO[bytes]) -> tuple[str, int]:
     return column, row
 
 
+def _fits(column: str, row: int, size: int) -> bool:
+    width = sum((ord(letter) - 64) * 26**at for at, letter in enumerate(column[::-1]))
+    return bool(width * row <= max(limits.SPARSE_CELLS, size // 4))
+
+
 def _check_size(name: str, archive: zipfile.ZipFile) -> None:
     """Refuse a stray cell far from the rest: every cell up to it would be held in memory."""
     check_unpacked(name, sum(item.file_size for item in archive.infolist()))
     for item in archive.infolist():
         if re.search(r"worksheets/[^/]+\.xml$", item.filename):
             with archive.open(item) as cells:
+                # Searching a large sheet takes half as long as loading it, so its word is taken.
+                stated = item.file_size > _BLOCK_BYTES and _STATED_CORNER.search(cells.read(4096))
+                if stated and _fits(stated[1].decode(), int(stated[2]), item.file_size):
+                    continue
+                cells.seek(0)
                 column, row = _corner(cells)
-            width = sum((ord(letter) - 64) * 26**at for at, letter in enumerate(column[::-1]))
-            if width * row > max(limits.SPARSE_CELLS, item.file_size // 4):
+            if not _fits(column, row, item.file_size):
                 raise InputError(
                     f"{name} has a mostly empty sheet with values as far out as column {column} "
                     f"and row {row:,}; the limit for such a sheet is {limits.SPARSE_CELLS:,} "
