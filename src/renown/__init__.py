@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from renown.errors import InputError, RenownError
 
 if TYPE_CHECKING:
+    from renown import spark
     from renown.api import forecasting as forecast
     from renown.api import mining as mine
     from renown.api.campaign import campaign
@@ -23,7 +24,7 @@ __version__ = "0.2.0"
 __all__ = [
     "InputError", "RenownError", "Workspace",
     "campaign", "evaluate", "forecast", "load_model", "mine", "read", "report", "sample", "score",
-    "score_files", "suggest", "train", "train_distant",
+    "score_files", "spark", "suggest", "train", "train_distant",
 ]  # fmt: skip
 
 # Names load on first use, so that `renown --help` need not import Polars.
@@ -39,6 +40,7 @@ _HOMES = {
     "sample": "api.sampling",
     "score": "api.scoring",
     "score_files": "api.scoring",
+    "spark": "spark",
     "suggest": "api.suggesting",
     "train": "api.training",
     "train_distant": "api.training",
@@ -49,7 +51,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'renown' has no attribute {name!r}")
     module = import_module(f"renown.{_HOMES[name]}")
-    return module if name in ("forecast", "mine") else getattr(module, name)
+    return module if name in ("forecast", "mine", "spark") else getattr(module, name)
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,10 @@
 """`renown report` and `renown score`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -25,6 +28,27 @@ from renown.errors import InputError
 from renown.notes import log, spoken_counts
 from renown.options import Every
 
+Master = Annotated[
+    str | None,
+    Parameter(name="--spark", help="Run on Spark, with a master such as local[*] or yarn."),
+]
+
+
+@contextmanager
+def _engine(
+    master: str | None, model: str | None, settings: ModelSettings
+) -> Iterator[tuple[ModuleType, dict[str, Any]]]:
+    """Yield `renown` or `renown.spark`, and the options that differ between their calls."""
+    scorer = settings.load(model := model or "accurate")
+    if master is None:
+        with progress_bar() as progress:
+            yield renown, {"model": scorer, "progress": progress}
+        return
+    with renown.spark.session(master):
+        from renown.spark.run import loader
+
+        yield renown.spark, {"model": loader(model, **asdict(settings))}
+
 
 def report(
     *files: Path,
@@ -41,6 +65,7 @@ def report(
     model: ModelName = None,
     settings: ModelSettings = DEFAULT_SETTINGS,
     reading: Reading = DEFAULT_READING,
+    master: Master = None,
 ) -> None:
     """Report on each brand's reputation.
 
@@ -71,33 +96,26 @@ def report(
     check_output(output, FORMATS, [*files, *filter(None, [labels])])
     period: dict[str, Any] = {"since": since, "until": until, "every": every}
     period |= {"against": against, "keep": keep}
-    with progress_bar() as progress:
-        if files:
-            scorer = settings.load(model or "accurate")
-            result = renown.report(
-                files,
-                model=scorer,
-                labels=labels,
-                settings=toml,
-                progress=progress,
-                **period,
-                **brands.given(),
-                **asdict(reading),
-            )
-        elif (
-            brands.assign_brand
-            or toml
-            or settings != DEFAULT_SETTINGS
-            or replace(reading, timezone=None) != DEFAULT_READING
-        ):
-            raise InputError(
-                "Those options are for files. "
-                "Name a file of posts, or leave them out to report on the workspace."
-            )
-        else:
-            opened = renown.Workspace(workspace)
-            if labels:
-                opened.add_labels(labels)
+    if files:
+        with _engine(master, model, settings) as (engine, options):
+            options |= period | brands.given() | asdict(reading)
+            result = engine.report(files, labels=labels, settings=toml, **options)
+    elif (
+        brands.assign_brand
+        or toml
+        or master
+        or settings != DEFAULT_SETTINGS
+        or replace(reading, timezone=None) != DEFAULT_READING
+    ):
+        raise InputError(
+            "Those options are for files. "
+            "Name a file of posts, or leave them out to report on the workspace."
+        )
+    else:
+        opened = renown.Workspace(workspace)
+        if labels:
+            opened.add_labels(labels)
+        with progress_bar() as progress:
             result = opened.report(
                 brands.brands, model=model, timezone=reading.timezone, progress=progress, **period
             )
@@ -115,6 +133,7 @@ def score(
     model: ModelName = None,
     settings: ModelSettings = DEFAULT_SETTINGS,
     reading: Reading = DEFAULT_READING,
+    master: Master = None,
 ) -> None:
     """Add a sentiment label and probabilities to every row.
 
@@ -125,13 +144,7 @@ def score(
     output
         The table to write: .csv, .parquet, .xlsx or .jsonl.
     """
-    with progress_bar() as progress:
-        renown.score_files(
-            corpus_for(files, None),
-            output,
-            progress=progress,
-            model=settings.load(model or "accurate"),
-            **brands.given(),
-            **asdict(reading),
-        )
+    files = corpus_for(files, None)
+    with _engine(master, model, settings) as (engine, options):
+        engine.score_files(files, output, **options, **brands.given(), **asdict(reading))
     log.info("Wrote %s", output)

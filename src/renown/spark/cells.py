@@ -5,12 +5,13 @@ from datetime import UTC
 import polars as pl
 
 from renown.errors import InputError
-from renown.reputation.changes import DAYS, rules_for
+from renown.reputation.changes import rules_for
 from renown.reputation.periods import time_range
 from renown.reputation.scope import Scope
 from renown.reputation.totals import BY_REACH, SUMS, as_cells, counting
 from renown.schema import IS_OPINION
 from renown.spark.parts import Parts, Step
+from renown.stats.changes import DAYS
 
 MOST_CELLS = 5_000_000
 VOICE_POSTS = 500_000

@@ -20,7 +20,7 @@ from renown.spark.tasks import Task
 Step = Callable[..., Any]
 MOST_PIECES = 65_536
 """A shuffle that would cut more pieces than this takes two hops, with far fewer and larger ones."""
-_FAN = 32
+_FAN = 8
 
 
 def _packed_frame(frame: pl.DataFrame) -> tuple[Step, tuple[bytes]]:

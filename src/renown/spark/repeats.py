@@ -1,5 +1,8 @@
 """Settle duplicates, reposts and copies across partitions, by the rules of `trust.repeats`."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -13,10 +16,10 @@ _HEARD = {"stands": pl.Boolean, "echoes": pl.Int64, "heard": pl.Int64}
 
 
 def _beside(
-    keys: pl.DataFrame, found: pl.DataFrame | None, columns: dict[str, type[pl.DataType]]
+    keys: pl.DataFrame, found: pl.DataFrame | None, columns: Mapping[str, Any]
 ) -> pl.DataFrame:
     """Add what was found about some of a part's posts; it is null for the rest."""
-    found = pl.DataFrame(schema={**_AT, **columns}) if found is None else found
+    found = pl.DataFrame(schema={**_AT, **columns}) if found is None else found.unique("at")
     return keys.join(found.select("at", *columns), on="at", how="left", maintain_order="left")
 
 
@@ -36,7 +39,7 @@ def _duplicates(keys: Parts, tests: dict[str, pl.Expr]) -> Parts:
             repeats.met_before(rows.filter(test=at).rename({"hash": name}), test)
             for at, (name, test) in enumerate(tests.items())
         )
-        return pl.concat(places).unique().to_frame().with_columns(again=True)
+        return pl.concat(places).to_frame().with_columns(again=True)
 
     return keys.map(listed).by_hash(pl.col("hash"), keys.count).map(met)
 

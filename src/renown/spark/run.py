@@ -15,7 +15,7 @@ from renown.api.evidence import within
 from renown.api.run import BrandChoice
 from renown.errors import InputError, RenownError
 from renown.models.base import Model
-from renown.models.loading import ModelChoice, load_model
+from renown.models.loading import NAMES, ModelChoice, load_model
 from renown.notes import Notes
 from renown.options import ReadOptions
 from renown.pipeline import to_mentions
@@ -34,13 +34,17 @@ MOST_ROWS, _MOST_STATED = 2**32 - 1, 100 * limits.BRANDS
 _PART_ROWS, _PART_BYTES = 250_000, 32_000_000
 
 
+def loader(model: ModelChoice, lexicon: Path | None = None, **settings: Any) -> Callable[[], Model]:
+    """Return `load_model` with its arguments, as a worker in another folder needs them."""
+    if not isinstance(model, Model) and str(model).lower() not in NAMES and Path(model).is_dir():
+        model = Path(model).resolve()
+    return partial(load_model, model, lexicon=lexicon and lexicon.resolve(), **settings)
+
+
 def per_worker(model: SparkModel) -> PerWorker[Model]:
     """Return what loads the model once in each process."""
-    if not callable(model):
-        is_folder = not isinstance(model, Model) and Path(model).is_dir()
-        model = partial(load_model, Path(model).resolve() if is_folder else model)  # type: ignore[arg-type]
     try:
-        return PerWorker(model)
+        return PerWorker(model if callable(model) else loader(model))
     except (pickle.PicklingError, TypeError):
         raise InputError(
             "This model cannot be sent to the workers. Give its name or folder, or a function "

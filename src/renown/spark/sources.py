@@ -4,6 +4,7 @@ import contextlib
 import logging
 import tempfile
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from logging.handlers import BufferingHandler
@@ -63,13 +64,19 @@ class Source:
     size: int
 
 
+def _in_utc(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Drop the session's zone, which may be one that Polars does not know, such as "+05:30"."""
+    is_zoned = pa.types.is_timestamp(column.type) and column.type.tz
+    return column.cast(pa.timestamp(column.type.unit, "UTC")) if is_zoned else column
+
+
 def plain(table: pa.Table) -> pl.DataFrame:
     """Return the columns that the reader can use; a field of a struct is named as in JSON files."""
     while any(map(pa.types.is_struct, table.schema.types)):
         table = table.flatten()
     odd = pa.types.is_nested, pa.types.is_interval
     usable = {f.name: at for at, f in enumerate(table.schema) if not any(t(f.type) for t in odd)}
-    return pl.DataFrame(table.select(list(usable.values())))
+    return pl.DataFrame({name: _in_utc(table[at]) for name, at in usable.items()})
 
 
 def _check(table: pa.Table) -> int:
@@ -95,7 +102,7 @@ def _own_rows(frame: DataFrame) -> tuple[Batches, int]:
     numbered = frame.toDF(*(f"c{at}" for at in range(len(names))))  # Spark would parse a dot
     rdd = numbered.mapInArrow(Task(bundles), "rows binary, height long, check long").rdd
     # A frame need not give its rows in the same order twice, so a second worker keeps a copy.
-    is_alone = rdd.context.master.split("[")[0] == "local"
+    is_alone = str(rdd.context.master).split("[")[0] == "local"
     level = StorageLevel.DISK_ONLY if is_alone else StorageLevel.DISK_ONLY_2
     kept = rdd.mapPartitionsWithIndex(Task(keyed)).persist(level)
     sizes = dict(kept.mapValues(len).collect())
@@ -135,6 +142,9 @@ class _SpreadTable(Table):
 def read_frame(frame: DataFrame, options: ReadOptions, notes: Notes) -> Source:
     """Read a frame in the same batches as one machine would."""
     check_width(_FRAME, len(frame.columns))
+    for name, count in Counter(map(str.lower, frame.columns)).items():
+        if count > 1:
+            raise InputError(f"{_FRAME} has {count} columns named {name!r}. Rename or drop one.")
     own, size = _own_rows(frame)
     if not (height := sum(own.heights.values())):
         raise InputError(f"{_FRAME} is empty: it has no rows of posts. Check its source.")

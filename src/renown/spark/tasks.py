@@ -17,6 +17,7 @@ import renown
 from renown.errors import InputError, RenownError
 
 Value = TypeVar("Value")
+_pickled: Callable[[Any], bytes] = cloudpickle.dumps
 _THREADS = (
     "POLARS_MAX_THREADS",  # and with it `on_all_cores`, which runs ONNX Runtime's one-core calls
     "RAYON_NUM_THREADS",
@@ -36,7 +37,7 @@ class Task:
     """A function that is unpickled only once the worker's threads are set to the task's cores."""
 
     def __init__(self, work: Callable[..., Any]) -> None:
-        self.versions, self._work = _versions(), cloudpickle.dumps(work)
+        self.versions, self._work = _versions(), _pickled(work)
 
     def __call__(self, *arguments: Any) -> Any:
         """Run on a worker."""
@@ -59,7 +60,7 @@ class PerWorker(Generic[Value]):
     """A costly value, such as a model, that each worker process builds once."""
 
     def __init__(self, build: Callable[[], Value]) -> None:
-        self._recipe = cloudpickle.dumps(build)
+        self._recipe = _pickled(build)
 
     def __call__(self) -> Value:
         """Return this process's value."""
