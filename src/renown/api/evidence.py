@@ -90,10 +90,11 @@ def inputs_of(posts: Any) -> list[Path]:
 
 
 def within(span: Span, posts: pl.DataFrame) -> pl.DataFrame:
-    """Flag the posts outside a span, so that they are not scored."""
+    """Flag the posts outside a span, which are not scored; drop the keys that repeat the text."""
     is_outside = IS_COUNTABLE & ~span.holds()
     return posts.with_columns(
-        flag=pl.when(is_outside).then(Flag.OUTSIDE_PERIOD.expr).otherwise("flag")
+        pl.when(~pl.col("key").str.starts_with(BY_CONTENT)).then("key"),
+        flag=pl.when(is_outside).then(Flag.OUTSIDE_PERIOD.expr).otherwise("flag"),
     )
 
 
@@ -123,10 +124,7 @@ def evidence_of(
             raise InputError(NO_BRANDS)
         check_count(len(run.matcher.brands))
         span = needed(run)
-        key = pl.when(~pl.col("key").str.starts_with(BY_CONTENT)).then(
-            "key"
-        )  # or it repeats the text
-        batches = (within(span, batch).with_columns(key) for batch in run.posts())
+        batches = (within(span, batch) for batch in run.posts())
         stretches = of_files(run.reading.posts.scan(), run.reading.zone)
         yield gather(
             Spill(run.mentions(batches, scorer, progress), run.scratch),

@@ -16,6 +16,16 @@ SAME_AUTHOR = 0.5
 """The correlation that is assumed between two opinions of one author on one brand."""
 _VOICED = 100_000
 """About how many opinions have their authors told apart."""
+VOICE = pl.when(IS_OPINION & pl.col("author").is_not_null()).then(
+    pl.col("author").hash() ^ pl.col("brand").hash(1)
+)
+
+
+def told_apart(voices: np.ndarray, counts: np.ndarray, squares: int) -> pl.DataFrame:
+    """Draw from voices with several opinions; `squares` sums the squared counts of all such."""
+    weights = (squares // (_VOICED * counts)).clip(1).astype(np.uint64)
+    told = pl.DataFrame({"voice": voices, "voices": weights.astype(np.int64)})
+    return told.filter(voices % weights == 0)
 
 
 def counting(mentions: pl.LazyFrame) -> Callable[[pl.DataFrame], pl.DataFrame]:
@@ -25,19 +35,18 @@ def counting(mentions: pl.LazyFrame) -> Callable[[pl.DataFrame], pl.DataFrame]:
     very many, a sample is told apart, and `voices` says how many like it each stands for.
     `rows` is 1 for the one mention that stands for its row in the account of rows.
     """
-    voice = pl.when(IS_OPINION & pl.col("author").is_not_null()).then(
-        pl.col("author").hash() ^ pl.col("brand").hash(1)
-    )
-    every = mentions.select(voice=voice).drop_nulls().collect(engine="streaming")
+    every = mentions.select(voice=VOICE).drop_nulls().collect(engine="streaming")
     several, counts = np.unique(every["voice"].to_numpy(), return_counts=True)
     several, counts = several[counts > 1], counts[counts > 1]
-    weights = ((counts**2).sum() // (_VOICED * counts)).clip(1).astype(np.uint64)
-    told = pl.DataFrame({"voice": several, "voices": weights.astype(np.int64)})
-    told = told.filter(several % weights == 0)
+    return counting_with(told_apart(several, counts, (counts**2).sum()))
+
+
+def counting_with(told: pl.DataFrame) -> Callable[[pl.DataFrame], pl.DataFrame]:
+    """Return `counting` for the voices that are told apart."""
     rank = pl.col("flag").is_not_null().cast(pl.Int8) + pl.col("flag").eq_missing(Flag.NO_BRAND)
 
     def add(batch: pl.DataFrame) -> pl.DataFrame:
-        own = batch.select(voice=voice).join(
+        own = batch.select(voice=VOICE).join(
             told, "voice", "left", coalesce=False, maintain_order="left"
         )
         order = batch.select(pl.arg_sort_by(rank, maintain_order=True)).to_series()
