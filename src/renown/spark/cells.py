@@ -8,43 +8,34 @@ from renown.errors import InputError
 from renown.reputation.changes import rules_for
 from renown.reputation.periods import time_range
 from renown.reputation.scope import Scope
-from renown.reputation.totals import BY_REACH, SUMS, as_cells, counting
-from renown.schema import IS_OPINION
+from renown.reputation.totals import BY_REACH, SUMS, VOICE, as_cells, counting_with, told_apart
 from renown.spark.parts import Parts, Step
 from renown.stats.changes import DAYS
 
 MOST_CELLS = 5_000_000
-VOICE_POSTS = 500_000
-"""How many opinions, those of the most prolific authors, are told apart by their author."""
-_ALIKE = ["brand", "source", "network", "rating", "flag", "voice", "side", "step"]
+_ALIKE = ["brand", "source", "network", "rating", "flag", "voice", "voices", "side", "step"]
 _ADDED = [*SUMS, *BY_REACH, "reach_squared", "rows"]
 
 
-def _most_prolific(authors: pl.DataFrame) -> pl.DataFrame:
-    ranked = authors.filter(pl.col("posts").is_between(2, VOICE_POSTS)).sort(
-        "posts", "brand", "author", descending=[True, False, False]
-    )
-    return ranked.filter(pl.col("posts").cum_sum() <= VOICE_POSTS)
+def counter(mentions: Parts) -> Step:
+    """Return `totals.counting` for these mentions, whose voices are counted on the cluster."""
 
-
-def _prolific(mentions: Parts) -> pl.DataFrame:
-    """Return the `brand` and `author` of the voices that are told apart."""
-
-    def summed(rows: pl.DataFrame) -> pl.DataFrame:
-        return rows.group_by("brand", "author").agg(pl.col("posts").sum())
+    def several(rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.group_by("voice").agg(pl.sum("len")).filter(pl.col("len") > 1)
 
     def listed(batch: pl.DataFrame) -> pl.DataFrame:
-        is_voice = IS_OPINION & pl.col("author").is_not_null()
-        return summed(batch.with_columns(posts=is_voice.cast(pl.Int64)))
+        return (
+            batch.select(voice=VOICE).drop_nulls().group_by("voice").len().cast({"len": pl.Int64})
+        )
 
-    authors = mentions.map(listed).by_hash(pl.col("author").hash(), mentions.count)
-    return authors.reduced(_most_prolific, lambda rows: _most_prolific(summed(rows)))
+    voices = mentions.map(listed).by_hash(pl.col("voice"), mentions.count).map(several)
+    squares = sum(voices.each(lambda rows: (rows["len"] ** 2).sum()))
 
+    def drawn(rows: pl.DataFrame) -> pl.DataFrame:
+        return told_apart(rows["voice"].to_numpy(), rows["len"].to_numpy(), squares)
 
-def counter(mentions: Parts) -> Step:
-    """Return `totals.counting` for these mentions, with a `voice` for the most prolific authors."""
-    voices = _prolific(mentions).with_columns(flag=pl.lit(None, pl.String))
-    return counting(pl.concat([voices, voices]).lazy())
+    none = pl.DataFrame(schema={"voice": pl.UInt64, "len": pl.Int64})
+    return counting_with(pl.concat([drawn(none), *(voices.each(drawn) if squares else ())]))
 
 
 def _merged(cells: pl.DataFrame) -> pl.DataFrame:

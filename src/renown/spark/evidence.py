@@ -28,7 +28,8 @@ from renown.themes.aspects import theming
 from renown.themes.discovery import find_themes, is_drawn
 
 _IS_WANTED = pl.col("brand").is_not_null() & pl.col("flag").ne_missing(Flag.DUPLICATE)
-_DRAW = pl.struct("key", "brand").hash(2) / 2.0**64
+_BARE_ROW = pl.when(pl.col("id").is_null(), pl.col("created_at").is_null()).then("row")
+_DRAW = pl.struct("id", "text", "created_at", "author", "brand", _BARE_ROW).hash(2) / 2.0**64
 
 
 def _outline(batch: pl.DataFrame, period: Span) -> pl.DataFrame:
