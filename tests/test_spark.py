@@ -37,12 +37,12 @@ SCORES = ["text", "created_at", "brand", "label", "p_negative", "p_neutral", "p_
 WORDS = ["".join(parts) for parts in product("bdfgkmnprst", "aeiou", "lnrsx", "aeo")]
 OPINIONS = ["I love my", "awful fees at", "my app of"]
 SLOTS = [
-    ["Honestly I think", "I must say that", "My whole family agrees", "After a year I know"],
-    ["Lumo has the"],
-    ["kindest", "fastest", "smartest", "nicest", "warmest"],
-    ["support", "staff", "people", "team"],
-    ["in the country", "of any bank around", "that money can buy"],
-    ["so try it today", "and I tell everyone", "five stars from me"],
+    ["Truly I believe", "Let me tell you that", "All of my friends say", "After two years I see"],
+    ["Lumo offers the"],
+    ["greatest", "loveliest", "finest", "friendliest", "happiest"],
+    ["service", "cards", "helpers", "rates"],
+    ["in the whole world", "of any app so far", "that I have ever had"],
+    ["so join it now", "and I love it dearly", "top marks from us"],
 ]
 
 
@@ -132,7 +132,7 @@ def alone(posts, *brands, **options):
 
 
 def collected(frame):
-    from renown.spark.sources import plain
+    from renown.spark.frames import plain
 
     return plain(frame.toArrow())
 

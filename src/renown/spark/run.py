@@ -23,9 +23,11 @@ from renown.reputation.findings import no_match
 from renown.reputation.periods import Span
 from renown.sources.files.reading import files_in
 from renown.sources.files.times import check_zone
+from renown.spark.files import read_files
+from renown.spark.frames import read_frame
 from renown.spark.parts import Parts
 from renown.spark.repeats import settle_repeats
-from renown.spark.sources import Source, read_files, read_frame
+from renown.spark.sources import Source
 from renown.spark.tasks import PerWorker
 
 SparkModel = ModelChoice | Callable[[], Model]

@@ -17,10 +17,10 @@ from renown.api.scoring import added_columns, can_screen, clashes
 from renown.errors import InputError
 from renown.notes import spoken_counts
 from renown.sources.files.reading import File, files_in
+from renown.spark.frames import plain
 from renown.spark.parts import Parts, unpack
 from renown.spark.run import Run, SparkModel, per_worker
 from renown.spark.screening import screen
-from renown.spark.sources import plain
 from renown.spark.tasks import Task, plain_errors
 from renown.views.output import check_output
 from renown.views.tables import WRITERS, beside, write_table
