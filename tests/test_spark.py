@@ -117,12 +117,14 @@ def wait_for(found):
     return value
 
 
-def executors():
-    """Return the executors of this test's own cluster, which its driver's Java started."""
+def executor_of(worker):
+    """Return the executor above a Python worker, among the processes that our own Java started."""
     from pyspark import SparkContext
 
-    children = psutil.Process(SparkContext._gateway.proc.pid).children()
-    return [child for child in children if "--executor-id" in child.cmdline()]
+    java = SparkContext._gateway.proc.pid
+    (executor,) = (parent for parent in worker.parents() if parent.ppid() == java)
+    assert "--executor-id" in executor.cmdline()
+    return executor
 
 
 def alone(posts, *brands, **options):
@@ -253,7 +255,7 @@ def test_mentions_and_totals_are_the_same_when_a_worker_is_killed_midway(spark, 
     def kill_the_first_to_score():
         try:
             worker = psutil.Process(int(wait_for(lambda: [*tmp_path.glob("load-*")])[0].name[5:]))
-            (executor,) = set(worker.parents()) & set(executors())
+            executor = executor_of(worker)
             executor.kill()
             return executor
         finally:
