@@ -85,11 +85,9 @@ def changes(evidence: Evidence, scope: Scope) -> Changes:
         error, start = model_error(evidence.model), scope.period.start or times[0]
         found = find_changes(cells, evidence.coverage, times, rules_for(*times), error)
         found = [change for change in found if change.until > start]
-    table = as_table(found, scope.timezone).with_columns(
-        rank=pl.lit(pl.Series([change.weight for change in found], dtype=pl.Float64))
-        .rank("ordinal", descending=True)
-        .over("brand")
-    )
+    weights = pl.Series("rank", [change.weight for change in found], pl.Float64)
+    table = as_table(found, scope.timezone).with_columns(weights)
+    table = table.with_columns(pl.col("rank").rank("ordinal", descending=True).over("brand"))
     most = min(_EXPLAINED, max(_ALL_EXPLAINED // len(evidence.brands), 2))
     keys = list(zip(table["brand"], table["rank"], strict=True))
     questions = {
