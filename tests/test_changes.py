@@ -1,6 +1,7 @@
 """Real changes are found, and noise is not. The posts are invented."""
 
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -150,3 +151,23 @@ def test_any_series_gives_moves_that_lie_inside_it(values):
     for move in counts(values):
         assert 0 <= move.start < move.end <= len(values)
         assert np.isfinite([move.z, move.expected, move.variance]).all()
+
+
+def test_each_brand_ranks_its_own_changes():
+    volume = weeks(10)
+    volume[[30, 50]] += [200, 400]
+    lumo = posts_by_step(volume, 0.3)
+    both = pl.concat([lumo, lumo.with_columns(pl.col("text").str.replace("Lumo", "Orbit"))])
+
+    found = renown.report(both, ["Lumo", "Orbit"], model="lexicon").changes
+
+    assert found["brand", "rank"].rows() == [("Lumo", 2), ("Orbit", 2), ("Lumo", 1), ("Orbit", 1)]
+
+
+def test_a_page_draws_longer_steps_than_a_very_long_trend():
+    report = renown.report(posts_by_step(weeks(30, 3), 0.3), "Lumo", model="lexicon", every="hour")
+
+    report.save("report.html")
+
+    assert report.trend.height > 4000
+    assert "net sentiment by week" in Path("report.html").read_text("utf-8")

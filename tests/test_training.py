@@ -269,3 +269,8 @@ def test_a_transformer_is_fine_tuned_from_a_folder():
         "Bags",
         "Fees",
     ]
+
+
+def test_a_label_column_is_never_read_as_the_text():
+    with pytest.raises(renown.InputError, match="both the label and the text"):
+        renown.evaluate(pl.DataFrame({"label": ["negative", "positive"]}), models="lexicon")

@@ -59,7 +59,12 @@ class Documents:
 
     def column(self, wanted: str, option: str) -> str:
         """Return the name of the column that an option asks for."""
-        return find_column("The corpus", self.names, wanted, option)
+        name = find_column("The corpus", self.names, wanted, option)
+        if option == "--label-column" and any(
+            name in t.columns["text"] for t in self.reading.tables
+        ):
+            raise InputError(f"{name!r} cannot be both the label and the text. Pass --text-column.")
+        return name
 
     def rows(self, **own: str) -> pl.DataFrame:
         """Return the rows with text: `id`, `text` and more, and the named columns of their own."""

@@ -1,7 +1,7 @@
 """Everything that a report says, worked out once from the evidence."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -18,7 +18,7 @@ from renown.reputation.timeline import Changes, Timeline, changes, timeline
 from renown.reputation.totals import measured, totals
 from renown.schema import IS_OPINION, NOT_POSTS, SCREENED, Flag
 
-_NETWORKS, _ALL_COMPLAINTS = 12, 5000
+_NETWORKS, _ALL_COMPLAINTS, _DRAWN_PERIODS = 12, 5000, 4000
 _SPELLED = {name.title(): name for name in ("YouTube", "TikTok", "LinkedIn", "WhatsApp", "RSS")}
 
 
@@ -39,6 +39,8 @@ class Findings:
     brands: pl.DataFrame
     differences: pl.DataFrame
     timeline: Timeline | None
+    drawn: Timeline | None
+    """The timeline, or one in longer steps if that has more periods than a chart can show."""
     changes: Changes
     themes: ThemeFindings
     complaints: pl.DataFrame
@@ -86,7 +88,10 @@ def find(evidence: Evidence, scope: Scope) -> Findings:
     mean = ((rating * volume).sum() / volume.sum()).fill_nan(None).round(4)
     stars = rated.group_by("brand").agg(mean_rating=mean).collect(engine="streaming")
     ratings = totals(rated, "brand", (rating + 0.5).floor().cast(pl.Int64))
-    times = timeline(evidence, scope, int(overall["posts"].sum()) / overall.height)
+    each = int(overall["posts"].sum()) / overall.height
+    times = drawn = timeline(evidence, scope, each)
+    if times and scope.every and times.trend.height > _DRAWN_PERIODS * overall.height:
+        drawn = timeline(evidence, replace(scope, every=None), each)
     counts = {
         name: round(posts * evidence.sampled) for name, posts in overall["brand", "posts"].rows()
     }
@@ -95,6 +100,7 @@ def find(evidence: Evidence, scope: Scope) -> Findings:
         brands=overall.join(stars, on="brand", how="left", maintain_order="left"),
         differences=differences(overall),
         timeline=times,
+        drawn=drawn,
         changes=changes(evidence, scope),
         themes=theme_findings(evidence, period, times.spans if times else None, zone),
         complaints=queue.complaint_queue(

@@ -126,9 +126,12 @@ def _scan(
             usable.ravel()[spike.start : spike.end] = False
             yield spike
         stop, is_new = min(first // slots + _DAYS_AT_ONCE, days), False
-        fit = Baselines(series, usable, np.arange(first // slots, stop))
-        fit.look_ahead(unfinished)
-        if (move := _first_move(fit, rules, first, since)) is None:
+        move = None
+        if series.hits[max(first // slots - 7 * WEEKS, 0) : stop].any():
+            fit = Baselines(series, usable, np.arange(first // slots, stop))
+            fit.look_ahead(unfinished)
+            move = _first_move(fit, rules, first, since)
+        if move is None:
             first = days * slots if stop == days else stop * slots - max(rules.lengths)
             continue
         yield move

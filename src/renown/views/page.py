@@ -1,5 +1,6 @@
 """The findings as one HTML file that needs no network."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +71,7 @@ def _overview_charts(findings: Findings, names: list[str]) -> dict[str, charts.S
 
 def render_page(findings: Findings) -> str:
     """Return the report as HTML."""
+    findings = replace(findings, timeline=findings.drawn)
     data: dict[str, Any] = as_data(findings)
     busiest = sorted((b for b in data["brands"] if b["volume"]), key=lambda b: -b["volume"])
     names = [brand["name"] for brand in busiest[:DETAILED_BRANDS]]
