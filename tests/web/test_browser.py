@@ -99,7 +99,10 @@ def test_charts_and_the_queue_work_by_keyboard(visit, serve, copy):
     page.get_by_role("button", name="Undo").press("Enter")
     expect(page.locator("h1")).to_have_text(before)
 
-    page.goto("/?brand=Lumo")
+    page.goto("/")
+    page.focus("#brand")
+    page.select_option("#brand", "Lumo")
+    expect(page.locator(".sizes")).to_have_count(1)
     copy.add(pl.DataFrame({"text": ["Lumo sent a zeppelin"], "date": "2025-03-30"}))
     expect(page.locator(".sizes")).to_contain_text("481 posts")
 

@@ -42,7 +42,7 @@ const upload = (file, most, onprogress) => new Promise((resolve, reject) => {
 });
 
 // Show another address in place, keeping the scroll, the focus and what was being typed.
-let swaps = 0;
+let swaps = 0, shown = location.pathname + location.search;
 const swap = async (address, { remember = true, part = "#page" } = {}) => {
   const turn = ++swaps;
   if (remember) document.body.setAttribute("aria-busy", "true");
@@ -54,13 +54,16 @@ const swap = async (address, { remember = true, part = "#page" } = {}) => {
     if (!$(part, next) || scripts(next) !== scripts(document)) return location.assign(address);
     if (remember && new URL(address, location).href !== location.href) history.pushState(null, "", address);
     const focused = document.activeElement, opened = $$("details:not(.menu)").map((one) => one.open);
+    const stops = () => $$("#page :is(a, summary)"), stop = stops().indexOf(focused);
+    shown = location.pathname + location.search;
     const height = document.body.offsetHeight;
     document.body.style.minHeight = `${height}px`;
     $(part).replaceWith($(part, next));
     if (!remember) $$("details:not(.menu)").forEach((one, at) => (one.open = !!opened[at]));
-    const again = document.getElementById(focused.closest("#period") ? "period-name" : focused.id);
+    const again = document.getElementById(focused.closest("#period") ? "period-name" : focused.id) ?? stops()[stop];
     if (focused.type === "search") again?.replaceWith(focused);
-    (focused.type === "search" ? focused : again)?.focus({ preventScroll: true });
+    // Having chosen whose posts to label, the keys should label them.
+    if (!(remember && $("#sample"))) (focused.type === "search" ? focused : again)?.focus({ preventScroll: true });
     ready();
     renown.draw();
     setTimeout(() => (document.body.style.minHeight = ""), 300);
@@ -69,7 +72,7 @@ const swap = async (address, { remember = true, part = "#page" } = {}) => {
   }
 };
 const reload = () => swap(location.href, { remember: false });
-addEventListener("popstate", () => location.reload());
+addEventListener("popstate", () => location.pathname + location.search === shown || location.reload());
 
 const withValues = (address, values) => {
   const url = new URL(address, location);
@@ -192,7 +195,7 @@ const look = async () => {
     if (rows > (offered ?? rows) && $("#toast").hidden) toast("New posts have come in.", "Show them", reload, 20);
     offered = rows;
   } else if (status.version !== version || (states ?? "") !== (states === undefined ? "" : status.sources.map((source) => source.state).join())) {
-    if (!$(".menu[open], select:focus, .chart:focus, .chart.near, [aria-busy], #welcome[hidden]")) await reload();
+    if (!$(".menu[open], :is(select:open), .chart.near, [aria-busy], #welcome[hidden]")) await reload();
   }
 };
 const keepLooking = () => setTimeout(() => look().finally(keepLooking), $("#waiting") ? 400 : 2000);

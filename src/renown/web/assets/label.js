@@ -25,7 +25,7 @@ document.addEventListener("click", ({ target }) => act(target.closest("#sample b
 document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase(), isHeld = event.ctrlKey || event.metaKey || event.altKey;
   const name = isHeld ? key === "z" && "undo" : { 1: "negative", 2: "neutral", 3: "positive", s: "skip", u: "undo", backspace: "undo" }[key];
-  if (!name || event.repeat) return;
+  if (!name || event.repeat || event.target.matches("select")) return;
   event.preventDefault();
   act(document.getElementById(name));
 });

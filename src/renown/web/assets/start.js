@@ -1,5 +1,5 @@
 // From a file to the first trend: upload, preview, name the brands, import.
-const ACCURATE_POSTS_A_SECOND = 1500, PATIENCE_SECONDS = 40;
+const ACCURATE_POSTS_A_SECOND = 1500, PATIENCE_SECONDS = 40, NO_MATCH = "No post names it";
 let file, rows, previews = 0;
 
 const show = (id) => ["welcome", "import", "working"].forEach((name) => ($(`#${name}`).hidden = name !== id));
@@ -28,7 +28,7 @@ const count = async (row) => {
   try {
     const { posts, exact } = await matches(false);
     if (brand !== specOf(row)) return;
-    output.textContent = posts ? `${exact ? "" : "about "}${counted(posts, "post")}` : "No post names it";
+    output.textContent = posts ? `${exact ? "" : "about "}${counted(posts, "post")}` : exact ? NO_MATCH : "Few posts, if any";
     output.classList.toggle("found", posts > 0);
     const { terms } = $(".name", row).readOnly ? { terms: [] } : await matches(true);
     if (brand !== specOf(row)) return;
@@ -54,6 +54,7 @@ const addBrand = (known) => {
   const row = $("#brands").appendChild($("#brand").content.firstElementChild.cloneNode(true));
   let timer;
   row.addEventListener("input", () => {
+    $("output", row).replaceChildren();
     tidy();
     clearTimeout(timer);
     timer = setTimeout(count, 250, row);
@@ -150,6 +151,9 @@ document.addEventListener("submit", async (event) => {
   const fresh = named().filter((row) => !$(".name", row).readOnly);
   const hasColumn = !["", "none"].includes($("[name=brand_column]").value);
   if (!named().length && !hasColumn) return toast("Name at least one brand.") ?? $(".name").focus();
+  if (!hasColumn && fresh.length === named().length && fresh.every((row) => $("output", row).textContent === NO_MATCH)) {
+    return toast("No post names that brand. Check its spelling and the text column, or tick the box if every post is about it.");
+  }
   const brands = $("#assign").checked ? { assign_brand: specOf(named()[0]) } : { brands: fresh.map(specOf) };
   try {
     working("Reading and scoring the posts");
