@@ -1,9 +1,11 @@
 """A workspace opened for browsing: its overview, its posts, and the user's word on them."""
 
-import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import wraps
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, ParamSpec, TypeVar
 
 import polars as pl
 
@@ -21,6 +23,19 @@ from renown.reputation.totals import CHANCES
 from renown.store import health, lookup, marks
 
 SHOWN_CHARACTERS = 5_000
+_WORKERS = ThreadPoolExecutor(2)
+Given = ParamSpec("Given")
+Found = TypeVar("Found")
+
+
+def in_turn(work: Callable[Given, Found]) -> Callable[Given, Found]:
+    """Run a function on one of two threads, as each thread that works keeps memory of its own."""
+
+    @wraps(work)
+    def queued(*given: Given.args, **named: Given.kwargs) -> Found:
+        return _WORKERS.submit(work, *given, **named).result()
+
+    return queued
 
 
 class NotFoundError(InputError):
@@ -37,7 +52,6 @@ class Desk:
     def __init__(self, workspace: Workspace, scratch: Path) -> None:
         self.workspace, self.watcher = workspace, Watcher(workspace, scratch)
         self._labels: tuple[Outline, pl.DataFrame, pl.DataFrame] | None = None
-        self._turn = threading.Semaphore(2)  # more at once would only multiply the memory in use
 
     @property
     def snapshot(self) -> Snapshot:
@@ -63,14 +77,15 @@ class Desk:
         self._labels = (snapshot.outline, given, usable)
         return usable
 
+    @in_turn
     def overview(self, filters: Filters, every: Every | None = None) -> Overview:
         """Return the overview."""
-        with self._turn:
-            return overview(snapshot := self.snapshot, filters, every, self.labels(snapshot))
+        return overview(snapshot := self.snapshot, filters, every, self.labels(snapshot))
 
+    @in_turn
     def posts(self, filters: Filters, page: slice, *, queue: bool = False, **which: Any) -> Listing:
         """Return a page of posts or, with `queue`, of complaints, each with its text."""
-        with self._turn, self.workspace.database() as db:
+        with self.workspace.database() as db:
             snapshot, said = self.snapshot, marks.corrections(db)
             found = (complaints if queue else listing)(snapshot, filters, said, page, **which)
             texts = lookup.texts(db, found.posts["row"])
@@ -93,6 +108,7 @@ class Desk:
         )
         return replace(found, posts=posts)
 
+    @in_turn
     def drivers(self, row: int, brand: str) -> list[Driver]:
         """Return the words that drove a mention's score."""
         with self.workspace.database() as db:
@@ -101,8 +117,7 @@ class Desk:
             raise NotFoundError(
                 f"There is no post {row} about {brand[:60]!r}. It may be forgotten."
             )
-        with self._turn:
-            return drivers(texts[0], known, self.workspace.model(self.workspace.settings))
+        return drivers(texts[0], known, self.workspace.model(self.workspace.settings))
 
     def correct(
         self, row: int, brand: str, what: Literal["label", "flag", "handled"], value: Any

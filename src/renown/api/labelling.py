@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from renown.api.desk import SHOWN_CHARACTERS, Desk, NotFoundError
+from renown.api.desk import SHOWN_CHARACTERS, Desk, NotFoundError, in_turn
 from renown.errors import InputError
 from renown.reputation.browsing.filters import Filters
 from renown.reputation.browsing.overview import narrowed
@@ -58,6 +58,7 @@ def give(desk: Desk, ticket: str, label: str | None) -> None:
             raise NotFoundError("No drawn post has that ticket. Draw a sample first.")
 
 
+@in_turn
 def labelling(desk: Desk, brand: str, after: int = 0) -> Labelling:
     """Return the state of the brand's latest sample, whose next post lies `after` a place."""
     snapshot, place = desk.snapshot, pl.col("draw")
