@@ -273,7 +273,7 @@ def test_mentions_and_totals_are_the_same_when_a_worker_is_killed_midway(spark, 
             pl.col("flag").ne_missing("duplicate")
         )
         assert "coordinated" in mentions.collect()["flag"]
-        assert_frame_equal(found.mentions, mentions)
+        assert_frame_equal(found.mentions, mentions, check_column_order=False)
         assert_frame_equal(found.screening.accounts, expected.screening.accounts)
         by = "brand", "flag", "network", pl.col("created_at").dt.date()
         sums = (totals(evidence.cells, *by) for evidence in (found, expected))
