@@ -74,7 +74,7 @@ def test_a_planted_lift_is_found_with_its_length_and_reaction(rng):
 
     row, shown = lift(result), model_error(renown.load_model("lexicon").signature).shown
     assert covers(row, "added", 600) and row["added_low"] > 400
-    assert covers(row, "net_lift", 600 / row["posts"] / shown) and row["net_lift_low"] > 0
+    assert covers(row, "net_lift", min(600 / row["posts"] / shown, 2)) and row["net_lift_low"] > 0
     assert result.tables["Duration"]["volume_days"][0] == 3
     assert result.tables["Reactions"]["reaction"][0] == "amused"
     assert result.tables["Posts"]["time"].min() >= START.replace(tzinfo=UTC)

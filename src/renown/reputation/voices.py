@@ -94,7 +94,7 @@ def clearest(opinions: pl.LazyFrame, by: list[str], most: int) -> pl.DataFrame:
     best = best_of(
         opinions.filter(pl.col("label").is_in(SIDES)), keys, most, weight=weight, lot=LOT
     )
-    shown = ["text", speaker(), "created_at", "reach", "link", "file", "line"]
+    shown: list[str | pl.Expr] = ["text", speaker(), "created_at", "reach", "link", "file", "line"]
     rows = picked(best.select(*keys, *shown, "weight", "lot", probability=sure))
     return rows.sort(*keys, -pl.col("weight"), "lot").drop("weight", "lot")
 
