@@ -20,8 +20,9 @@ from benchmarks.common import held_out, parser, show
 from renown.api.evidence import evidence_of
 from renown.brands.brand import Brand
 from renown.models.loading import load_model
-from renown.reputation.causes import Cause, Question, explain, explain_all
+from renown.reputation.causes import explain, explain_all
 from renown.reputation.evidence import Evidence
+from renown.reputation.explanation import Cause, Question
 from renown.reputation.periods import Span
 from renown.reputation.queue import complaint_queue
 from renown.reputation.themes import aspects_of, theme_findings

@@ -22,7 +22,8 @@ import re, sys, time, pathlib, polars as pl
 from renown.brands.brand import Brand
 from renown.spill import Spill
 from renown.trust.repeats import settle_repeats
-from renown.trust.screening import Overrules, screen
+from renown.trust.screening import screen
+from renown.trust.overrules import Overrules
 folder = pathlib.Path(sys.argv[1])
 posts = Spill(map(pl.read_parquet, sorted(folder.glob("*.parquet"))), folder)
 def stage(work):

@@ -11,8 +11,6 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import renown
-from renown.api.campaign import campaign_from
-from renown.api.evidence import evidence_of
 from renown.reputation.model_error import model_error
 from renown.sources.files.airings import read_airings
 from renown.stats.decay import Responses
@@ -147,7 +145,7 @@ def test_few_posts_are_not_judged(rng):
     assert "too few to judge" in said and "too few opinions" in said
 
 
-def test_files_in_any_order_a_workspace_and_ready_evidence_agree(rng):
+def test_files_in_any_order_and_a_workspace_agree(rng):
     posts = pl.concat([steady(rng, "Lumo", 0, 27, 30), steady(rng, "Orbit", 0, 27, 20)])
     posts.with_row_index("id").write_csv("posts.csv")
     brands, zone = ["Orbit", "Lumo"], "America/New_York"  # whose clocks change on 9 March
@@ -156,12 +154,9 @@ def test_files_in_any_order_a_workspace_and_ready_evidence_agree(rng):
 
     shuffled = run([posts.reverse()], brands[::-1], start=START, timezone=zone)
     stored = renown.campaign(workspace, "lumo", start=START)
-    with evidence_of("posts.csv", brands, None, "lexicon", {"timezone": zone}) as evidence:
-        ready = campaign_from(evidence, brand="Lumo", start=START, timezone=zone)
 
     assert lift(stored)["against"] == "own past and rivals"
-    for other in (stored, ready):
-        assert_frame_equal(other.tables["Lift"], shuffled.tables["Lift"])
+    assert_frame_equal(stored.tables["Lift"], shuffled.tables["Lift"])
 
 
 def test_ads_seconds_apart_are_told_by_their_text(rng):

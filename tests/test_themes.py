@@ -10,10 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from renown.api.evidence import Guidance, evidence_of
+from renown.api.evidence import evidence_of
+from renown.api.guidance import Guidance
 from renown.brands.brand import Brand
 from renown.models.base import Model
-from renown.reputation.causes import Question, explain, explain_all
+from renown.reputation.causes import explain, explain_all
+from renown.reputation.explanation import Question
 from renown.reputation.periods import Span
 from renown.reputation.queue import complaint_queue, priority
 from renown.reputation.themes import theme_findings

@@ -27,8 +27,9 @@ from renown.sources.live.mastodon.posts import from_status
 from renown.sources.live.x.posts import read_posts
 from renown.spill import Spill
 from renown.trust import repeats, stretches
-from renown.trust.screening import COUNT, Overrules, screen
-from renown.trust.wording import components
+from renown.trust.linking import components
+from renown.trust.overrules import COUNT, Overrules
+from renown.trust.screening import screen
 
 START = datetime(2025, 3, 3, tzinfo=UTC)
 LUMO = Brand("Lumo", accounts=("@Jo_At_Work",))

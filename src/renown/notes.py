@@ -31,3 +31,13 @@ def printable(text: str) -> str:
 def spoken_counts(counts: dict[str, int]) -> str:
     """Return counts by reason as "3 no text, 1 duplicate"."""
     return ", ".join(f"{count:,} {reason}" for reason, count in counts.items())
+
+
+def listed(items: list[str]) -> str:
+    """Join items as a sentence does: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def a_few(names: list[str]) -> str:
+    """Join the first six names, and count the rest."""
+    return ", ".join(names[:6]) + f" and {len(names) - 6} more" * (len(names) > 6)

@@ -6,10 +6,11 @@ import polars as pl
 
 from renown.brands.brand import Brand
 from renown.brands.matching import Matcher
-from renown.models.base import Model, on_all_cores
+from renown.models.base import Model
 from renown.schema import IS_COUNTABLE, Flag
 from renown.text.language import in_other_language
 from renown.text.terms import MARK, mark
+from renown.threads import on_all_cores
 
 _CACHED_BRANDS = 10
 """How many brands' patterns fit in the cache that Polars keeps for each thread."""

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 import polars as pl
 
+from renown import limits
+
 SENTIMENTS = ("negative", "neutral", "positive")
 BATCH_ROWS = 50_000
 UTC_TIME = pl.Datetime("us", "UTC")
@@ -100,3 +102,18 @@ POSTS = pl.Schema(
 def chance(label: str) -> str:
     """Return the name of the column that holds a class's probability."""
     return f"p_{label}"
+
+
+def _too_long(text: pl.Expr) -> pl.Expr:
+    return text.str.len_chars() > limits.TEXT_CHARACTERS
+
+
+def held_text(text: pl.Expr) -> pl.Expr:
+    """Return the text, or null where it is over the limit."""
+    return pl.when(~_too_long(text)).then(text)
+
+
+def text_flag(text: pl.Expr) -> pl.Expr:
+    """Return the flag of a text that is null or over the limit, and null for any other."""
+    missing = pl.when(text.is_null()).then(Flag.NO_TEXT.expr)
+    return missing.when(_too_long(text)).then(Flag.TOO_LONG.expr)

@@ -1,27 +1,12 @@
 """Batches kept on disk, so that memory holds only one batch's text at a time."""
 
 import tempfile
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 import polars as pl
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-
-def in_step(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Yield each item's result in order, working on two while the next is fetched."""
-    with ThreadPoolExecutor(min(2, pl.thread_pool_size())) as pool:
-        running: deque[Future[Result]] = deque()
-        for item in items:
-            running.append(pool.submit(work, item))
-            if len(running) > 2:
-                yield running.popleft().result()
-        yield from (job.result() for job in running)
+from renown.threads import in_step
 
 
 def _write(job: tuple[pl.DataFrame, Path]) -> pl.DataFrame:

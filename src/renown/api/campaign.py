@@ -99,23 +99,6 @@ def _sheet(airings: Any) -> list[Path]:
     return [Path(airings)] if isinstance(airings, str | os.PathLike) else []
 
 
-def campaign_from(
-    evidence: Evidence,
-    *,
-    brand: str | None = None,
-    start: When | None = None,
-    end: When | None = None,
-    airings: Any = None,
-    minutes: int | None = None,
-    timezone: str = "UTC",
-    date_order: DateOrder | None = None,
-) -> Result:
-    """Measure a campaign in ready evidence. `brand` is the advertiser, by default the first."""
-    zone = check_zone(timezone)
-    question = _question(start, end, airings, minutes, zone, date_order)
-    return Result(_answer(evidence, question, brand, minutes, zone), _sheet(airings))
-
-
 def campaign(
     posts: Any,
     brands: Brands = None,

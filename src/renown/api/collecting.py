@@ -13,7 +13,7 @@ from renown.brands.matching import Matcher
 from renown.errors import InputError, RenownError
 from renown.notes import log
 from renown.sources.live.kinds import AnySource
-from renown.store import collected, health
+from renown.store import collected, health, spending
 from renown.store.database import Database
 
 _TICK_SECONDS, _ALERT_SECONDS = 1.0, 60.0
@@ -53,10 +53,10 @@ class _Context:
         collected.checked(self._db, self._name, ids)
 
     def spend(self, dollars: float, cap: float) -> bool:
-        return collected.spend(self._db, self._platform, dollars, cap)
+        return spending.spend(self._db, self._platform, dollars, cap)
 
     def spent(self) -> float:
-        return collected.spent(self._db, self._platform)
+        return spending.spent(self._db, self._platform)
 
 
 def _named(sources: Sequence[AnySource]) -> dict[str, AnySource]:

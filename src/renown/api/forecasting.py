@@ -18,15 +18,15 @@ from renown.api.workspace import Workspace
 from renown.brands.brand import Brand, check_count, parse_brands
 from renown.brands.matching import Matcher
 from renown.errors import InputError
-from renown.forecasting.buzz import listed
 from renown.models.loading import ModelChoice
-from renown.notes import log
+from renown.notes import a_few, log
 from renown.schema import IS_ATTENTION, IS_OPINION
 from renown.sources.files.outcomes import Outcomes
 from renown.sources.files.reading import files_in
 from renown.sources.files.times import check_zone, to_utc
 from renown.spill import Spill
-from renown.trust.screening import Overrules, screen
+from renown.trust.overrules import Overrules
+from renown.trust.screening import screen
 
 _SCORED = ["brand", "p_positive", "p_negative"]
 _BUZZ = [
@@ -77,7 +77,7 @@ def _buzz(
         )
     if found.is_empty():
         raise InputError(
-            f"No post is about {listed([b.name for b in brands]) or 'anything'}. "
+            f"No post is about {a_few([b.name for b in brands]) or 'anything'}. "
             "Check that the names match."
         )
     if timed and (undated := found["created_at"].null_count()):
@@ -170,12 +170,12 @@ def launches(
     whole = items.drop_nulls([column.name for column in own]) if own else items
     notes = [
         "Left out for an empty predictor: "
-        f"{listed(items.join(whole, on='item', how='anti')['item'].to_list())}."
+        f"{a_few(items.join(whole, on='item', how='anti')['item'].to_list())}."
     ] * (whole.height < items.height)
     if spare := sheet.unused_numbers():
         log.info(
             "Not used: %s. --predictor adds a column that is known before the outcome.",
-            listed(spare),
+            a_few(spare),
         )
     table, left_out = form.table_of(
         whole, _buzz(posts, _as_brands(names, terms), model, progress, options), after_days, zone
@@ -230,7 +230,7 @@ def series(
     if mentions["brand"].drop_nulls().n_unique() > 1:
         raise InputError(
             "The posts are about several brands "
-            f"({listed(mentions['brand'].drop_nulls().unique().sort().to_list())}). "
+            f"({a_few(mentions['brand'].drop_nulls().unique().sort().to_list())}). "
             "Choose one with --brand."
         )
     table, notes = form.table_of(
@@ -267,6 +267,6 @@ def benchmarks(
         }
     )
     if unscored := survey.filter(pl.col("survey").is_null())["brand"].to_list():
-        log.warning("Left out for want of a survey score: %s", listed(unscored))
+        log.warning("Left out for want of a survey score: %s", a_few(unscored))
     mentions = _buzz(posts, _as_brands(names, terms), model, progress, options, timed=False)
     return Result(form.benchmarks(survey.drop_nulls(), mentions), _inputs(posts, sheet))

@@ -8,7 +8,7 @@ import polars as pl
 
 from renown.schema import SENTIMENTS, chance
 from renown.themes.theme import Theme
-from renown.trust.screening import Overrules
+from renown.trust.overrules import Overrules
 
 if TYPE_CHECKING:
     from renown.store.settings import Settings

@@ -10,7 +10,7 @@ import polars as pl
 from renown.api.run import Progress
 from renown.sources import coverage
 from renown.spill import Spill
-from renown.store import collected, posts
+from renown.store import posts, stretches
 from renown.store.database import Database
 
 
@@ -38,7 +38,7 @@ def import_posts(
                     counts.update(found := posts.insert(own, batch := batch.with_columns(**fixed)))
                     posts.record_batch(own, batch, found)
                     for period in periods.rows() if counts.total() == batches.height else ():
-                        collected.cover(own, *period)
+                        stretches.cover(own, *period)
                 arrived.set()
 
     def told(done: int, total: int) -> None:

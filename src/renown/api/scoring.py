@@ -7,7 +7,6 @@ from typing import Any
 
 import polars as pl
 
-from renown import limits
 from renown.api.run import BrandChoice, Brands, Progress, Run, read_options, start
 from renown.brands.brand import Brand
 from renown.brands.matching import Matcher
@@ -16,11 +15,12 @@ from renown.models.base import Model
 from renown.models.loading import ModelChoice, load_model
 from renown.notes import spoken_counts
 from renown.pipeline import to_mentions
-from renown.schema import BATCH_ROWS, SENTIMENTS, Flag
+from renown.schema import BATCH_ROWS, SENTIMENTS, held_text, text_flag
 from renown.sources.files.reading import File, files_in, to_series
 from renown.spill import Spill
 from renown.text.patterns import readable
-from renown.trust.screening import Overrules, screen
+from renown.trust.overrules import Overrules
+from renown.trust.screening import screen
 from renown.views.output import check_output
 from renown.views.tables import ISO_TIME, WRITERS, beside, write_table
 
@@ -55,13 +55,9 @@ def score(
         rows = rows.with_columns(brand=given)
     matcher, scorer = Matcher.from_column(names, brands), load_model(model)
     text, shown = pl.col("text"), [*scorer.describe(rows["text"].clear()).columns, "flag"]
-    too_long = text.str.len_chars() > limits.TEXT_CHARACTERS
     posts = rows.with_columns(readable(text)).with_columns(
-        pl.when(~too_long).then(text),
-        flag=pl.when(text.is_null())
-        .then(Flag.NO_TEXT.expr)
-        .when(too_long)
-        .then(Flag.TOO_LONG.expr),
+        held_text(text),
+        flag=text_flag(text),
         language=pl.lit(None, pl.String),
     )
     batches = posts.iter_slices(4 * BATCH_ROWS) if posts.height else [posts]

@@ -16,7 +16,7 @@ from renown.pipeline import flagged, to_mentions
 from renown.reputation.evidence import Evidence
 from renown.schema import NOT_POSTS, Flag
 from renown.spill import Spill
-from renown.store import collected, marks, posts, scores
+from renown.store import marks, posts, scores, stretches
 from renown.store.database import Database, StoreError
 from renown.store.settings import Settings
 from renown.trust.repeats import settle_repeats
@@ -50,7 +50,7 @@ def stored_evidence(
             labels=marks.labels(db),
             corrections=marks.corrections(db),
         )
-        coverage, not_stored = collected.coverage_by_brand(db, list(brands)), posts.not_stored(db)
+        coverage, not_stored = stretches.coverage_by_brand(db, list(brands)), posts.not_stored(db)
     return gather(mentions, brands, model, said, coverage=coverage, not_stored=not_stored)
 
 

@@ -34,7 +34,7 @@ from renown.schema import POSTS
 from renown.sources.files.identity import key_of_link
 from renown.sources.files.reading import File
 from renown.sources.files.times import check_zone
-from renown.store import collected, forgetting, marks, posts, scores
+from renown.store import forgetting, marks, posts, scores, stretches
 from renown.store.database import Database
 from renown.store.settings import DATABASE, SETTINGS, TEMPLATE, Settings, edited, read_settings
 from renown.views.output import check_output, replacing
@@ -323,7 +323,7 @@ class Workspace:
     def coverage(self) -> pl.DataFrame:
         """Return the stretches of time that each source has delivered."""
         with self.database() as db:
-            return collected.coverage(db)
+            return stretches.coverage(db)
 
     def forget(
         self,

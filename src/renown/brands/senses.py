@@ -7,10 +7,10 @@ import polars as pl
 
 from renown.brands.brand import Brand
 from renown.brands.judging import Judge, shipped
-from renown.models.base import on_all_cores
 from renown.picking import picked
 from renown.schema import IS_COUNTABLE
 from renown.text.terms import fold
+from renown.threads import on_all_cores
 
 _SAMPLE, _ALL_SAMPLES, _JOB_ROWS, _LONGEST_BYTES = 10_000, 200_000, 5_000, 2_000
 

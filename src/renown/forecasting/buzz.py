@@ -19,8 +19,3 @@ def between(mentions: pl.DataFrame, edges: pl.Series) -> dict[str, np.ndarray]:
 def ratio(sums: dict[str, np.ndarray]) -> np.ndarray:
     """Return (positive + 1) / (negative + 1), which holds for a period with no negative post."""
     return (sums["positive"] + 1) / (sums["negative"] + 1)
-
-
-def listed(names: list[str]) -> str:
-    """Return a few names for a sentence."""
-    return ", ".join(names[:6]) + f" and {len(names) - 6} more" * (len(names) > 6)

@@ -10,6 +10,7 @@ from statsmodels.regression.linear_model import OLS
 
 from renown.errors import InputError
 from renown.forecasting import buzz
+from renown.notes import a_few
 from renown.result import Analysis, Picture
 from renown.sources.files.times import to_utc
 
@@ -46,9 +47,9 @@ def table_of(
                 | {"mean_rate": rates.mean(), "ratio": felt}
             )
     notes = [
-        f"No post names {buzz.listed(unnamed)}: check the spelling, or add a column `terms`."
+        f"No post names {a_few(unnamed)}: check the spelling, or add a column `terms`."
     ] * bool(unnamed)
-    notes += [f"The posts do not cover the week that counts for {buzz.listed(uncovered)}."] * bool(
+    notes += [f"The posts do not cover the week that counts for {a_few(uncovered)}."] * bool(
         uncovered
     )
     if not rows:
@@ -152,7 +153,7 @@ def launches(table: pl.DataFrame, own: list[str], notes: list[str]) -> Analysis:
     if idle := [name for name in [*own, *rates, "ratio"] if name not in usable]:
         notes = [
             *notes,
-            f"Not used, as they never vary or repeat other predictors: {buzz.listed(idle)}.",
+            f"Not used, as they never vary or repeat other predictors: {a_few(idle)}.",
         ]
     steps = {
         "without buzz": own,

@@ -4,7 +4,7 @@ import polars as pl
 from scipy import stats
 
 from renown.errors import InputError
-from renown.forecasting.buzz import listed
+from renown.notes import a_few
 from renown.result import Analysis, Picture
 
 _LEAST_BRANDS, _FEW_BRANDS = 4, 10
@@ -18,7 +18,7 @@ def benchmarks(survey: pl.DataFrame, mentions: pl.DataFrame) -> Analysis:
     table = survey.join(scored, on="brand", maintain_order="left")
     missing = [name for name in survey["brand"] if name not in scored["brand"]]
     notes = [
-        f"Left out, as no post takes a side on {listed(missing)}: "
+        f"Left out, as no post takes a side on {a_few(missing)}: "
         "check the spelling, or add a column `terms`."
     ] * bool(missing)
     if table.height < _LEAST_BRANDS:

@@ -16,15 +16,11 @@ from renown.result import Analysis
 from renown.text.cleaning import NEGATORS, Cleaner, emoticon_pattern
 from renown.text.coding import Counts, Terms, by_size
 from renown.text.lists import dictionary
-from renown.text.patterns import HANDLE, LINK
+from renown.text.patterns import HANDLE, LINK, any_word
 
 SHOWN_ONE_IN = 10
 """One row in so many keeps the emoticon or word that gave its label."""
 _LEAST_ROWS = 3
-
-
-def _any_word(words: list[str]) -> str:
-    return rf"(?i-u:\b(?:{'|'.join(map(pl.escape_regex, words))})\b)"
 
 
 def label_posts(posts: pl.DataFrame, cleaner: Cleaner, extra: Path | None) -> pl.DataFrame:
@@ -38,7 +34,7 @@ def label_posts(posts: pl.DataFrame, cleaner: Cleaner, extra: Path | None) -> pl
         for happy in (False, True)
     ]
     words = [
-        _any_word([w for w, label in feelings.items() if label == side])
+        any_word([w for w, label in feelings.items() if label == side])
         for side in ("negative", "positive")
     ]
     text = pl.col("text")
@@ -48,7 +44,7 @@ def label_posts(posts: pl.DataFrame, cleaner: Cleaner, extra: Path | None) -> pl
         pl.col("prose").str.contains(pattern) for pattern in (*faces, *words)
     )
     negated = pl.col("prose").str.contains(
-        rf"{_any_word(NEGATORS)} (?:[^ ]+ )?(?:{'|'.join(words)})"
+        rf"{any_word(NEGATORS)} (?:[^ ]+ )?(?:{'|'.join(words)})"
     )
     counted = Lexicon().describe(posts["prose"])
     calm = ~(sad | happy | cross | glad)

@@ -2,6 +2,5 @@
 
 import os
 
-os.environ.setdefault(
-    "ORT_DISABLE_TELEMETRY", "1"
-)  # or importing ONNX Runtime reports to its maker
+# Without this, importing ONNX Runtime reports to its maker.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

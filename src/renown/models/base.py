@@ -1,13 +1,9 @@
 """The interface that every model has."""
 
-import os
+import hashlib
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -20,8 +16,6 @@ _MEANINGS = (
     "neu(tral)?|mixed|3 stars",
     "pos(itive)?|bullish|[45] stars",
 )
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 
 class Model(ABC):
@@ -69,23 +63,17 @@ class Model(ABC):
         return np.argmax(chances * np.array(self.label_weights or 1, np.float32), axis=1)
 
 
+def version_of(content: bytes) -> str:
+    """Return a short version that changes with the content."""
+    return hashlib.sha256(content).hexdigest()[:8]
+
+
 def sentiment_named(label: str) -> str | None:
     """Return the sentiment that a class's name stands for, such as "NEG" or "4 stars", if any."""
     name = re.sub(r"^(very|strongly|somewhat|slightly)[ _]|\.$", "", label.strip().lower())
     return next(
         (s for s, m in zip(SENTIMENTS, _MEANINGS, strict=True) if re.fullmatch(m, name)), None
     )
-
-
-@cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """Keep one pool for each process, as its threads keep their compiled patterns."""
-    return ThreadPoolExecutor(min(pl.thread_pool_size(), os.cpu_count() or 1))
-
-
-def on_all_cores(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
-    """Run jobs that release the interpreter's lock on all cores. A job must not call this."""
-    return list(_pool(os.getpid()).map(work, jobs))
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

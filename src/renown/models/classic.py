@@ -3,7 +3,6 @@
 The folder holds JSON and plain arrays, so loading one never runs code.
 """
 
-import hashlib
 import json
 import zipfile
 from dataclasses import asdict, dataclass
@@ -14,7 +13,7 @@ import polars as pl
 from scipy import sparse
 
 from renown.errors import InputError
-from renown.models.base import Model, softmax
+from renown.models.base import Model, softmax, version_of
 from renown.text.cleaning import Cleaner
 from renown.text.coding import Terms, by_size, to_matrix, weighted
 
@@ -66,9 +65,7 @@ class Classic(Model):
             cleaner,
         )
         self.vocabulary = vocabulary
-        self.version = hashlib.sha256(layers.weights[-1].astype(np.float32).tobytes()).hexdigest()[
-            :8
-        ]
+        self.version = version_of(layers.weights[-1].astype(np.float32).tobytes())
         self.reads_brand = cleaner is not None and cleaner.does("brands")
         self.languages = ("en",) if cleaner else ()
         self.batch_rows, self.thread_rows = 50_000, 25_000

@@ -1,6 +1,5 @@
 """The model `lexicon`: positive words minus negative words."""
 
-import hashlib
 from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from renown.errors import InputError
-from renown.models.base import Model, sentiment_named
+from renown.models.base import Model, sentiment_named, version_of
 from renown.notes import log
 from renown.sources.files.numbers import read_decimals
 from renown.sources.files.sheet import read_sheet
@@ -106,9 +105,7 @@ class Lexicon(Model):
             raise InputError("--threshold must be 1 or more.")
         signs = read_words(words) if words else default_words()
         self.threshold = threshold
-        self.version = hashlib.sha256(
-            repr((sorted(signs.items()), threshold)).encode()
-        ).hexdigest()[:8]
+        self.version = version_of(repr((sorted(signs.items()), threshold)).encode())
         self.languages = () if words else ("en",)
         self._signs = pl.DataFrame(
             {"term": list(signs), "sign": list(signs.values())},

@@ -8,7 +8,7 @@ import numpy as np
 import onnxruntime
 
 from renown.errors import InputError
-from renown.models.base import on_all_cores
+from renown.threads import on_all_cores
 
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "DmlExecutionProvider")
 

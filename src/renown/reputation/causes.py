@@ -26,8 +26,6 @@ from renown.schema import IS_ATTENTION, IS_OPINION, Flag, chance
 from renown.text.patterns import bare
 from renown.text.phrases import ANY_LINK, READ_CHARACTERS
 
-__all__ = ["Cause", "Explanation", "Question", "explain", "explain_all"]
-
 _TEXTS, _MOST_TEXTS, _LEAST_TEXTS = 72_000, 3_000, 150
 """Texts read for all changes, and the bounds on those read for one span."""
 _POSTS = 3

@@ -7,8 +7,8 @@ from typing import Literal
 
 import polars as pl
 
+from renown.notes import listed
 from renown.reputation.periods import Span
-from renown.reputation.themes import listed
 from renown.schema import Flag
 from renown.text.patterns import HANDLE, REPOST
 from renown.text.phrases import ANY_LINK, stems

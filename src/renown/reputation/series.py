@@ -10,7 +10,7 @@ import polars as pl
 
 from renown.reputation.evidence import Coverage
 from renown.reputation.totals import totals
-from renown.sources.coverage import WHOLE, covered
+from renown.sources.coverage import WHOLE, covered_rows
 from renown.sources.files.times import to_utc
 
 _MISSED_POSTS, _NEIGHBOURS = 15, 7
@@ -64,7 +64,7 @@ def steps(
     )
     for names, stretches in coverage:
         with np.errstate(all="ignore"):  # a clock change leaves an hour of no length
-            shares = np.array([*covered(stretches, edges).values()]).reshape(-1, count)
+            shares = covered_rows(stretches, edges)
         running = ~np.isnan(shares).reshape(-1, count // slots, slots).all(axis=2)
         breaks = slots * np.flatnonzero(np.r_[True, np.diff(running).any(axis=0), True])
         for name in (name for name in names if (name,) in by_brand):

@@ -5,6 +5,7 @@ from statistics import NormalDist
 
 import polars as pl
 
+from renown.notes import listed
 from renown.reputation.evidence import Evidence
 from renown.reputation.periods import Span
 from renown.reputation.totals import CHANCES, as_cells, interval, measured, totals
@@ -149,11 +150,6 @@ def _movement(
         rising=(z > NormalDist().inv_cdf(1 - 0.05 / looks))
         & (now / now_all >= 1.3 * then / then_all),
     )
-
-
-def listed(items: list[str]) -> str:
-    """Join items as a sentence does: "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def _sentences(rows: pl.DataFrame) -> list[str]:

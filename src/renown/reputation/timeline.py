@@ -7,9 +7,10 @@ from datetime import datetime
 import polars as pl
 
 from renown.options import Every
-from renown.reputation.causes import Explanation, Question, explain_all
+from renown.reputation.causes import explain_all
 from renown.reputation.changes import Change, as_table, find_changes, rules_for, spoken_change
 from renown.reputation.evidence import Evidence
+from renown.reputation.explanation import Explanation, Question
 from renown.reputation.model_error import model_error
 from renown.reputation.periods import Span, choose_step, compared, time_range
 from renown.reputation.scope import Scope

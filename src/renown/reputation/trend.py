@@ -11,7 +11,7 @@ from renown.options import Every
 from renown.reputation.model_error import ModelError
 from renown.reputation.periods import STEPS, Span
 from renown.reputation.totals import interval, measured, totals, widened
-from renown.sources.coverage import WHOLE, covered
+from renown.sources.coverage import WHOLE, covered, covered_rows
 from renown.sources.files.times import to_utc
 from renown.stats.intervals import columns, difference
 
@@ -58,7 +58,7 @@ def trend(
     counted = widened(
         totals(cells.drop_nulls("created_at"), "brand", period.alias("period")), brands
     )
-    shares = np.array([*covered(coverage, edges).values()]).reshape(-1, len(edges) - 1)
+    shares = covered_rows(coverage, edges)
     sources = (shares > 0).sum(axis=0)
     steps = (
         edges[:-1]

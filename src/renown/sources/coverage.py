@@ -51,3 +51,8 @@ def covered(coverage: pl.DataFrame, edges: list[datetime] | pl.Series) -> dict[s
         is_active = (at[1:] > starts[0]) & (at[:-1] < ends[-1])
         shares[source] = np.where(is_active, np.diff(so_far) / np.diff(at), np.nan)
     return shares
+
+
+def covered_rows(coverage: pl.DataFrame, edges: pl.Series) -> np.ndarray:
+    """Return the shares of `covered` as an array, with a row for each source."""
+    return np.array([*covered(coverage, edges).values()]).reshape(-1, len(edges) - 1)

@@ -1,19 +1,17 @@
-"""What live sources leave in the database: posts, cursors, coverage and spending."""
+"""What live sources leave in the database: posts, cursors, and when each was checked."""
 
 import json
 import time
 from collections.abc import Sequence
 from dataclasses import asdict
-from datetime import UTC, datetime
+from datetime import UTC
 from typing import Any
 
 import polars as pl
 
-from renown import limits
-from renown.schema import POSTS, UTC_TIME, Flag
-from renown.sources.coverage import COVERAGE
+from renown.schema import POSTS, held_text, text_flag
 from renown.sources.live.base import Post, Update
-from renown.store import forgetting, posts
+from renown.store import forgetting, posts, stretches
 from renown.store.database import Database
 
 
@@ -36,14 +34,10 @@ def _frame(given: Sequence[Post], source: str) -> pl.DataFrame:
     ]
     frame = pl.DataFrame(rows, {**POSTS, "author_id": pl.String}, strict=False)
     text = pl.col("text").str.strip_chars().replace("", None)
-    too_long = text.str.len_chars() > limits.TEXT_CHARACTERS
     return frame.with_columns(
-        text=pl.when(~too_long).then(text),
+        text=held_text(text),
         source=pl.lit(source),
-        flag=pl.when(text.is_null())
-        .then(Flag.NO_TEXT.expr)
-        .when(too_long)
-        .then(Flag.TOO_LONG.expr),
+        flag=text_flag(text),
     )
 
 
@@ -69,7 +63,7 @@ def apply(db: Database, source: str, update: Update) -> int:
             pl.DataFrame({"is": list(hidden.values()), "of": list(hidden)}),
         )
         if update.covered:
-            cover(db, source, *update.covered)
+            stretches.cover(db, source, *update.covered)
         db.run("INSERT OR REPLACE INTO cursors VALUES (?, ?)", source, json.dumps(update.state))
     return added
 
@@ -95,25 +89,6 @@ def _store(db: Database, source: str, update: Update) -> int:
     return added - replaced
 
 
-def cover(db: Database, source: str, start: datetime, end: datetime) -> None:
-    """Record that a source has delivered a stretch of time, merged with those that it touches."""
-    ends = [int(moment.timestamp() * 1e6) for moment in (start, end)]
-    if ends[0] < ends[1]:
-        touched = db.query(
-            "DELETE FROM coverage WHERE source = ? AND end >= ? AND start <= ? "
-            "RETURNING start, end",
-            source,
-            *ends,
-        )
-        ends += [*touched["start"], *touched["end"]]
-        db.run("INSERT INTO coverage VALUES (?, ?, ?)", source, min(ends), max(ends))
-
-
-def coverage(db: Database) -> pl.DataFrame:
-    """Return every source's covered stretches."""
-    return db.query("SELECT * FROM coverage ORDER BY source, start").cast(COVERAGE)
-
-
 def follow(db: Database, source: str, brands: Sequence[str]) -> None:
     """Record from when a source looks for each brand: always for its first, now for new ones."""
     with db.writing():
@@ -130,30 +105,6 @@ def follow(db: Database, source: str, brands: Sequence[str]) -> None:
             since,
             _as_json(brands),
         )
-
-
-def coverage_by_brand(db: Database, brands: Sequence[str]) -> list[tuple[list[str], pl.DataFrame]]:
-    """Group the brands by what covers them: a live source only from when it looked for them."""
-    since = {
-        (source, brand): time for source, brand, time in db.query("SELECT * FROM followed").rows()
-    }
-    live, whole = sorted({source for source, _ in since}), coverage(db)
-    groups: dict[tuple[int | None, ...], list[str]] = {}
-    for brand in brands:
-        groups.setdefault(tuple(since.get((source, brand)) for source in live), []).append(brand)
-
-    def clipped(starts: tuple[int | None, ...]) -> pl.DataFrame:
-        begins = (
-            pl.col("source").replace_strict(live, starts, default=0, return_dtype=pl.Int64)
-            if live
-            else pl.lit(0)
-        )
-        rows = whole.with_columns(begins=begins.cast(UTC_TIME)).filter(
-            pl.col("begins") < pl.col("end")
-        )
-        return rows.select("source", start=pl.max_horizontal("start", "begins"), end="end")
-
-    return [(names, clipped(starts)) for starts, names in groups.items()]
 
 
 def cursor(db: Database, source: str) -> dict[str, Any]:
@@ -177,27 +128,3 @@ def checked(db: Database, source: str, ids: Sequence[str]) -> None:
         "WHERE source = ? AND id IN (SELECT value FROM json_each(?))"
     )
     db.run(sql, _now(), source, _as_json(ids))
-
-
-def _month() -> str:
-    return f"{datetime.now(UTC):%Y-%m}"
-
-
-def spent(db: Database, platform: str) -> float:
-    """Return the dollars booked this month."""
-    return float(
-        db.query(
-            "SELECT total(dollars) FROM spending WHERE platform = ? AND month = ?",
-            platform,
-            _month(),
-        ).item()
-    )
-
-
-def spend(db: Database, platform: str, dollars: float, cap: float) -> bool:
-    """Book a cost unless it would pass the cap."""
-    with db.writing():
-        total = round(max(spent(db, platform) + dollars, 0.0), 6)
-        if allowed := dollars <= 0 or total <= cap:
-            db.run("INSERT OR REPLACE INTO spending VALUES (?, ?, ?)", platform, _month(), total)
-    return allowed

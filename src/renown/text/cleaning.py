@@ -11,7 +11,7 @@ import polars as pl
 from renown.errors import InputError
 from renown.options import Step
 from renown.text.lists import dictionary, word_list
-from renown.text.patterns import HANDLE, LINK, REPOST
+from renown.text.patterns import EDGE, HANDLE, LINK, REPOST, WORD
 from renown.text.terms import MARK
 
 DICTIONARIES = ("emoticons", "acronyms", "exclamations", "negations")
@@ -47,7 +47,7 @@ def emoticon_pattern(emoticons: Iterable[str]) -> str:
     """Match any of the emoticons, but not in "re:Design" or "12:30"."""
     options = []
     for face in sorted(emoticons, key=len, reverse=True):
-        start, end = (r"(?-u:\b)" * c.isalnum() for c in (face[0], face[-1]))
+        start, end = (EDGE * c.isalnum() for c in (face[0], face[-1]))
         if face.isascii() and face[0] in "()":
             start = r"(?-u:\B)"
         options.append(start + pl.escape_regex(face) + "+" * face.isascii() + end)
@@ -86,8 +86,7 @@ class Cleaner:
         negated = (_spaced(pl.escape_regex(p[4:])) for p in negations if p.startswith("not "))
         softeners = "|".join(map(_spaced, _SOFTENERS))
         self._negated = f"(?i) (?:{'|'.join(NEGATORS)}) (?:{softeners})?({'|'.join(negated)})"
-        word = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:'\p{L}+)*"
-        self._token = rf"{LINK}|{HANDLE}|#\w+|{emoticon_pattern(self._emoticons)}|{word}|\S"
+        self._token = rf"{LINK}|{HANDLE}|#\w+|{emoticon_pattern(self._emoticons)}|{WORD}|\S"
 
     def does(self, step: Step) -> bool:
         """Tell whether a step is on."""
@@ -134,7 +133,7 @@ class Cleaner:
         Dropping duplicates and reposts is left to the caller, who has all the rows.
         """
         text = pl.lit(texts).str.replace_all("’", "'", literal=True)
-        text = text.str.replace_all(rf"{MARK}(?:'[sS](?-u:\b))?", " ")
+        text = text.str.replace_all(rf"{MARK}(?:'[sS]{EDGE})?", " ")
         if self.does("markup"):
             text = text.str.replace_all(rf"{REPOST}|{LINK}|{HANDLE}|#\w+", " ")
         tokens = pl.select(text.str.extract_all(self._token)).to_series()

@@ -11,9 +11,8 @@ from scipy import sparse
 
 from renown.errors import InputError
 from renown.options import Coding
-from renown.text.patterns import LINK
+from renown.text.patterns import LINK, WORD
 
-_WORD = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:'\p{L}+)*"
 _BATCH_BYTES = 3_000_000
 
 
@@ -25,7 +24,7 @@ class Terms:
     stem: str | None = None
     """The language of the Snowball stemmer, if any."""
     ngrams: tuple[int, int] = (1, 1)
-    pattern: str = rf"{_WORD}|\p{{Extended_Pictographic}}"
+    pattern: str = rf"{WORD}|\p{{Extended_Pictographic}}"
     lower: bool = True
 
     def __post_init__(self) -> None:

@@ -1,10 +1,15 @@
 """The furniture of a social post, as regular expressions for Polars."""
 
+from collections.abc import Iterable
+
 import polars as pl
 
 LINK = r"(?:[Hh]ttps?://|www\.|pic\.twitter\.com/)\S*"
 HANDLE = r"@[A-Za-z0-9_]+(?:[.@][A-Za-z0-9-]+)*"
 REPOST = r"^RT @[A-Za-z0-9_.]+:?\s"
+WORD = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:'\p{L}+)*"
+EDGE = r"(?-u:\b)"
+"""The edge of an ASCII word. A Unicode one would keep a search off its fast path."""
 
 _ENTITIES = {
     "&amp;": "&",
@@ -43,3 +48,8 @@ def bare(text: pl.Expr) -> pl.Expr:
 def reposted_author(text: pl.Expr) -> pl.Expr:
     """Return the account that a repost quotes, or null if the text is no repost."""
     return text.str.extract(REPOST, 0).str.slice(4).str.strip_chars_end(": \n")
+
+
+def any_word(words: Iterable[str]) -> str:
+    """Match any of these ASCII words or phrases, whole and in any case."""
+    return rf"(?i-u:\b(?:{'|'.join(map(pl.escape_regex, words))})\b)"

@@ -5,15 +5,16 @@ from collections.abc import Callable, Mapping, Sequence
 import polars as pl
 
 from renown.brands.brand import Brand
-from renown.models.base import Model, on_all_cores
+from renown.models.base import Model
 from renown.models.loading import load_model
 from renown.pipeline import marked
 from renown.schema import IS_ATTENTION, IS_OPINION, chance
 from renown.text.lists import word_list
-from renown.text.patterns import LINK
+from renown.text.patterns import LINK, any_word
 from renown.text.terms import MARK
 from renown.themes.tagging import Tagger
 from renown.themes.theme import Theme
+from renown.threads import on_all_cores
 
 ASPECT = pl.Struct({"theme": pl.String, "p_negative": pl.Float32, "p_positive": pl.Float32})
 FEW_MENTIONS = 5_000
@@ -71,7 +72,7 @@ def _clauses(
 ) -> pl.DataFrame:
     """Return the probabilities of each theme's own clauses, in the posts that may be mixed."""
     text, post = pl.col("text"), pl.col("post")
-    praises = text.str.contains(rf"(?i-u:\b(?:{'|'.join(word_list('praise'))})\b)")
+    praises = text.str.contains(any_word(word_list("praise")))
     is_torn = pl.min_horizontal(_SIDES) >= 0.1
     posts = (
         found.with_columns(several=post == post.shift(-1))

@@ -9,9 +9,9 @@ import polars as pl
 
 from renown.brands.brand import Brand
 from renown.text.lists import dictionary
+from renown.text.patterns import EDGE
 from renown.themes.theme import Theme
 
-_EDGE = r"(?-u:\b)"
 _SKIPPED = r"https?://[^ \n]*|www\.[^ \n]*|@[a-z0-9_]+"
 
 
@@ -46,7 +46,7 @@ def _alternatives(terms: Sequence[str], after: str = "") -> str:
         for letter, group in groupby(filter(None, terms), lambda term: term[0])
     ]
     if "" in terms:
-        options.append(_EDGE * bool(re.match("[a-z0-9]", after)))
+        options.append(EDGE * bool(re.match("[a-z0-9]", after)))
     return options[0] if len(options) == 1 else f"(?:{'|'.join(options)})"
 
 
@@ -70,7 +70,7 @@ class Tagger:
         self._add((form, name) for term, name in given for form in inflected(term))
         self._add([(re.sub("[ ']", "", t), name) for t, name in self.themes.items()])  # hashtags
         groups = groupby(sorted(self.themes, key=lambda t: (_is_word(t), t)), _is_word)
-        found = [_EDGE * is_word + _alternatives(list(terms)) for is_word, terms in groups]
+        found = [EDGE * is_word + _alternatives(list(terms)) for is_word, terms in groups]
         self._pattern = "|".join([_SKIPPED, *found])
         self._raising = pl.DataFrame(
             [(term, name) for term, name in self.themes.items() if name],

@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 
 from renown.schema import Flag
+from renown.trust.linking import components, first_alike
 from renown.trust.noise import any_of
-from renown.trust.wording import ADDRESS, components, first_alike
+from renown.trust.wording import ADDRESS
 
 POSTS, ACCOUNTS = 10, 5
 """The least that make a group."""

@@ -5,8 +5,9 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
+from renown.trust.linking import components, first_alike
 from renown.trust.repeats import COPY_WORDS
-from renown.trust.wording import Phrases, components, first_alike, mixed
+from renown.trust.wording import Phrases, mixed
 
 NEAR = 0.65
 """Near-copies share this part of their word pairs (the Jaccard index)."""

@@ -6,11 +6,10 @@ from functools import cache
 import polars as pl
 
 from renown.text.lists import dictionary, word_list
-from renown.text.patterns import HANDLE
+from renown.text.patterns import EDGE, HANDLE
 from renown.trust.own_accounts import OwnAccounts, handle
 from renown.trust.wording import ADDRESS
 
-_EDGE = r"(?-u:\b)"  # a Unicode word edge would keep the search off its fast path
 _NAMELESS = ["anonymous", "anon", "unknown", "guest", "deleted", "a google user", "user"]
 _NEEDS_LINK = " +link"
 _COMPLAINT = -50
@@ -21,14 +20,14 @@ _DESK_REPLIES, _DESK_SHARE = 5, 0.2
 def any_of(name: str) -> str:
     """Match any entry of a word list, in which "_" stands for a space."""
     words = (re.escape(word).replace("_", " ") for word in word_list(name))
-    return f"{_EDGE}(?:{'|'.join(words)}){_EDGE}"
+    return f"{EDGE}(?:{'|'.join(words)}){EDGE}"
 
 
 def _spam(posts: pl.DataFrame) -> pl.DataFrame:
     """Return `at` and `spam`, the reason. A customer who complains of an offer is no advertiser."""
     text, kinds = pl.col("plain"), dict[str, str]()
     for pattern, kind in dictionary("spam").items():
-        kinds[kind] = "|".join(filter(None, [kinds.get(kind), pattern.replace(r"\b", _EDGE)]))
+        kinds[kind] = "|".join(filter(None, [kinds.get(kind), pattern.replace(r"\b", EDGE)]))
     # One loose search picks the few posts that are worth the exact ones.
     rows = posts.filter(text.str.contains(re.sub(r"\{\d+,\d\d\}", "*", "|".join(kinds.values()))))
     is_broadcast = pl.col("has_link") & ~text.str.starts_with("@")

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from renown.schema import Flag
-from renown.spill import Spill, in_step, shelved
+from renown.spill import Spill, shelved
 from renown.text.patterns import LINK, REPOST
+from renown.threads import in_step
 
 COPY_WORDS = 7
 """Shorter texts are ones that many people really write, such as "worst airline ever"."""

@@ -9,21 +9,19 @@ import polars as pl
 
 from renown.brands.brand import Brand
 from renown.brands.senses import other_senses
-from renown.models.base import on_all_cores
 from renown.schema import IS_ATTENTION, IS_COUNTABLE, IS_OPINION, Flag
 from renown.spill import Spill
 from renown.text.patterns import reposted_author
+from renown.threads import on_all_cores
 from renown.trust.accounts import suspects
 from renown.trust.coordination import with_groups
 from renown.trust.families import with_families
 from renown.trust.flooding import floods
 from renown.trust.noise import with_signs
-from renown.trust.overrules import COUNT, Overrules
+from renown.trust.overrules import Overrules
 from renown.trust.own_accounts import OwnAccounts
 from renown.trust.stretches import in_order, stretches
 from renown.trust.wording import plain
-
-__all__ = ["COUNT", "Overrules", "Screening", "screen"]
 
 _REPEATS = {
     Flag.REPOST.value: "reposts a post that is already here",

@@ -8,7 +8,7 @@ import polars as pl
 from renown.errors import InputError
 from renown.reputation.evidence import Evidence
 from renown.schema import UTC_TIME
-from renown.sources.coverage import covered
+from renown.sources.coverage import covered_rows
 
 _NEIGHBOURS, _HOLE, _NIGHT = 20, 20, 18 * 60
 
@@ -56,7 +56,7 @@ class Watched:
         edges = pl.Series(np.concatenate([busy.ravel(), *ends]) * 60e6).round().cast(pl.Int64)
         edges = edges.unique().sort().cast(UTC_TIME)
         self._edges = minutes(edges)
-        shares = np.array([*covered(coverage, edges).values()]).reshape(-1, len(edges) - 1)
+        shares = covered_rows(coverage, edges)
         is_down = ~(shares > 0.5) if all_along else shares <= 0.5
         is_on = ~is_down.any(axis=0) & (shares > 0.5).any(axis=0)
         is_on &= np.searchsorted(busy.ravel(), (self._edges[1:] + self._edges[:-1]) / 2) % 2 == 1

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from renown import limits
 from renown.options import DateOrder
-from renown.schema import POSTS, Flag
+from renown.schema import POSTS, Flag, held_text, text_flag
 from renown.sources.files.accounts import account_facts
 from renown.sources.files.columns import REPOST_VALUE, Columns
 from renown.sources.files.identity import identified
@@ -87,13 +86,12 @@ class Conversion:
             for name in names
         ]
         is_header = pl.all_horizontal(named[:3]) & (len(named) > 1)
-        too_long = text.str.len_chars() > limits.TEXT_CHARACTERS
         reactions = [
             count(role) for role in ("engagement", "likes", "replies") if role in self.columns
         ]
         posts = rows.select(
             id=intact_ids(self.cells(rows, "id")),
-            text=pl.when(~too_long).then(text),
+            text=held_text(text),
             created_at=times,
             author=label("author").str.strip_prefix("@"),
             language=label("language"),
@@ -117,10 +115,7 @@ class Conversion:
             .then(Flag.UNREADABLE.expr)
             .when(is_header | (text.is_null() & pl.lit(times).is_null() & bool(self.layout.name)))
             .then(Flag.NOT_A_POST.expr)
-            .when(text.is_null())
-            .then(Flag.NO_TEXT.expr)
-            .when(too_long)
-            .then(Flag.TOO_LONG.expr),
+            .otherwise(text_flag(text)),
         )
         posts = posts.hstack(account_facts(rows, self.zone, self.order))
         posts = identified(posts.cast(POSTS), self.layout.link_is_identity)

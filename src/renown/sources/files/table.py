@@ -18,7 +18,8 @@ from renown.sources.files.layouts import recognise
 from renown.sources.files.names import rank
 from renown.sources.files.rows import BROKEN, LINE, check_width, without_total
 from renown.sources.files.times import find_order
-from renown.spill import Spill, in_step
+from renown.spill import Spill
+from renown.threads import in_step
 
 _SAMPLE = 200
 Faults = dict[str, tuple[int, list[int]]]

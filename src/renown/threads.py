@@ -1,0 +1,35 @@
+"""Work spread over threads: a stream a few items at a time, or a list on all cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import polars as pl
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_step(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Yield each item's result in order, working on two while the next is fetched."""
+    with ThreadPoolExecutor(min(2, pl.thread_pool_size())) as pool:
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > 2:
+                yield running.popleft().result()
+        yield from (job.result() for job in running)
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Keep one pool for each process, as its threads keep their compiled patterns."""
+    return ThreadPoolExecutor(min(pl.thread_pool_size(), os.cpu_count() or 1))
+
+
+def on_all_cores(work: Callable[[Item], Result], jobs: Iterable[Item]) -> list[Result]:
+    """Run jobs that release the interpreter's lock on all cores. A job must not call this."""
+    return list(_pool(os.getpid()).map(work, jobs))
