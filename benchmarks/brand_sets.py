@@ -47,4 +47,8 @@ def brand_sets(data: Path, model: str, part: Literal["dev", "test", "strange"]) 
     rows = rows.sample(fraction=1, shuffle=True, seed=0).filter(
         pl.len().over(group) >= _LEAST_POSTS, pl.int_range(pl.len()).over(group) < _MOST_POSTS
     )
-    return rows.hstack(renown.score(rows["text"], rows["brand"], model)[CHANCES]).drop_nulls()
+    return (
+        rows.hstack(renown.score(rows["text"], rows["brand"], model)[CHANCES])
+        .drop_nulls()
+        .with_columns(flag=None)
+    )

@@ -1,7 +1,6 @@
 """How often a campaign's intervals cover the truth: on planted lifts, and on placebo dates."""
 
 import time
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -130,7 +129,8 @@ def one_lift(seed: int, case: tuple, planted: bool, topics: list, error: ModelEr
         mix = mixes[at.astype(int)] + np.outer(shift, [-0.5, 0, 0.5])
         parts.append(posts_at(rng, brand, at, mix, topics[rng.integers(len(topics))]))
     span = (ZERO + timedelta(start), ZERO + timedelta(start + np.ceil(length * 8) / 8))
-    row = measure_lift(evidence(pl.concat(parts)), "A", *span, error).figures.row(0, named=True)
+    found = evidence(pl.concat(parts))
+    row = measure_lift(found, "A", *span, error.on(found.mentions)).figures.row(0, named=True)
     return [*judged(row, "added", added), *judged(row, "net_lift", turn), *widths(row)]
 
 
@@ -188,7 +188,8 @@ def placebos(data: Path, runs: int, model: str, cache: Path, error: ModelError) 
             own = posts.filter(near, pl.col("brand").is_in(chosen))
             if own.filter(pl.col("created_at") < start, brand=chosen[0]).height >= 100:
                 try:
-                    lift = measure_lift(evidence(own), chosen[0], start, None, error)
+                    found = evidence(own)
+                    lift = measure_lift(found, chosen[0], start, None, error.on(found.mentions))
                 except renown.InputError:  # the series has a hole there
                     continue
                 row = lift.figures.row(0, named=True)
@@ -205,17 +206,9 @@ def main() -> None:
     options.add_argument("--model", default="fast")
     options.add_argument("--split", choices=["dev", "test"], default="test")
     options.add_argument("--cache", type=Path, default=Path("work"), help="a folder for scores")
-    options.add_argument("--shown", type=float, nargs=2, help="try this part shown, and its spread")
     given = options.parse_args()
     topics = pools(given.data, given.split, given.model, given.cache)
     error, runs, rows = model_error(renown.load_model(given.model).signature), range(given.runs), []
-    if given.shown:
-        error = replace(error, shown=given.shown[0], shown_spread=given.shown[1])
-    shown = [((pool[2].mean(0) - pool[0].mean(0)) @ [-1, 0, 1]) / 2 for pool in topics]
-    print(
-        f"These topics show {np.mean(shown):.2f} of a change in net sentiment (spread "
-        f"{np.std(shown):.2f}); the intervals allow for {error.shown} ({error.shown_spread})."
-    )
     for title, case in CASES.items():
         real, placebo = (
             np.nanmean([one_lift(seed, case, planted, topics, error) for seed in runs], axis=0)

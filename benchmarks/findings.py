@@ -84,7 +84,9 @@ def changes_in(
     )
     end = START + timedelta(len(rise))
     coverage = [(["brand"], pl.DataFrame({"source": "file", "start": START, "end": end}))]
-    return find_changes(cells.lazy(), coverage, (START, end - timedelta(1)), DAYS, error)
+    return find_changes(
+        cells.lazy(), coverage, (START, end - timedelta(1)), DAYS, error.on(posts.lazy())
+    )
 
 
 def detection(brands: list[pl.DataFrame], error: ModelError, seed: int) -> dict[str, float]:

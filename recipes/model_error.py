@@ -15,7 +15,7 @@ import renown
 from benchmarks.brand_sets import CHANCES, brand_sets
 from recipes.corpus import CLASSES
 from recipes.shell import arguments
-from renown.reputation.model_error import MEASURED, ModelError
+from renown.reputation.model_error import MEASURED, ModelError, clarity
 from renown.stats.intervals import Z
 
 
@@ -40,7 +40,7 @@ def measure(rows: pl.DataFrame) -> ModelError:
 
 
 def _shown(rows: pl.DataFrame) -> np.ndarray:
-    """Return, by brand, how much of a move to or from negative shows in the model's net."""
+    """Return, by brand, how much of a move to or from negative shows, for its clarity."""
     is_negative, truth = pl.col("truth") == "negative", pl.col("truth")
     net = pl.col("p_positive") - pl.col("p_negative")
     true = (truth == "positive").cast(pl.Int8) - is_negative.cast(pl.Int8)
@@ -52,7 +52,12 @@ def _shown(rows: pl.DataFrame) -> np.ndarray:
         shown=gap(net) / gap(true),
         fewest=pl.min_horizontal(is_negative.sum(), (~is_negative).sum()),
     )
-    return brands.filter(pl.col("fewest") >= 8)["shown"].to_numpy()
+    return np.array(
+        [
+            shown / clarity(rows.lazy().filter(set=name, brand=brand))
+            for name, brand, shown, _ in brands.filter(pl.col("fewest") >= 8).sort("brand").rows()
+        ]
+    )
 
 
 if __name__ == "__main__":

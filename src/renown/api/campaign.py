@@ -27,7 +27,6 @@ from renown.reputation.campaigns.ranking_account import ranking_account
 from renown.reputation.campaigns.reactions import with_text
 from renown.reputation.campaigns.streams import LONGEST_MINUTES, needed_span, subjects_of
 from renown.reputation.evidence import Evidence
-from renown.reputation.model_error import model_error
 from renown.reputation.periods import Span, When
 from renown.result import Analysis
 from renown.sources.files.airings import read_airings
@@ -87,7 +86,7 @@ def _answer(
         if not own:
             raise InputError(f"There is no brand {brand!r}. Choose {', '.join(evidence.brands)}.")
         evidence = replace(evidence, brands=own | dict(evidence.brands))
-    error = model_error(evidence.model)
+    error = evidence.error
     if isinstance(question, pl.DataFrame):
         ranking = rank_airings(evidence, question, minutes, error)
         return ranking_account(ranking, _with_reactions(evidence, ranking.picked), zone)

@@ -1,6 +1,6 @@
 """A brand and the terms that name it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -101,6 +101,8 @@ def same_name(name: str) -> str:
 
 def parse_brands(specs: Iterable[str | Brand] | str | Brand | None) -> list[Brand]:
     """Read brand specs; those with the same name are merged."""
+    if isinstance(specs, Mapping):
+        raise InputError('Give the brands as a list, as in ["Lumo=@lumo,lumo app", "Kestrel Air"].')
     brands: dict[str, Brand] = {}
     for brand in map(
         Brand.parse, [specs] if isinstance(specs, str | Brand) else [] if specs is None else specs

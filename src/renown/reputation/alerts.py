@@ -8,7 +8,6 @@ import polars as pl
 from renown.reputation.changes import find_changes, spoken_change
 from renown.reputation.evidence import Evidence
 from renown.reputation.figures import percent, plural
-from renown.reputation.model_error import model_error
 from renown.reputation.periods import Span, time_range
 from renown.reputation.totals import measured, totals
 from renown.schema import IS_ATTENTION, IS_OPINION
@@ -49,7 +48,7 @@ def _behind(rule: AlertRule, evidence: Evidence, brand: str, span: Span) -> pl.D
 def real_changes(rule: AlertRule, evidence: Evidence, now: datetime, zone: str) -> list[Event]:
     """Return the rises in volume, or falls in sentiment, that showed in the rule's last hours."""
     cells = evidence.cells.filter(Span(end=now + _CLOCK_ERROR).holds())
-    times, error = time_range(cells, zone), model_error(evidence.model)
+    times, error = time_range(cells, zone), evidence.error
     wanted = (
         [("net", "down"), ("negative", "up")] if rule.measure == "negative" else [("volume", "up")]
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from renown.brands.brand import Brand
+from renown.reputation.model_error import ModelError
 from renown.themes.theme import Theme
 from renown.trust.screening import Screening
 
@@ -27,6 +28,7 @@ class Evidence:
     """The signature of the model that scored them."""
     themes: list[Theme]
     screening: Screening
+    error: ModelError = field(default_factory=ModelError)
     sampled: float = 1.0
     """The share of all mentions that `mentions` holds; the cells always cover all."""
     pressing: pl.LazyFrame | None = None

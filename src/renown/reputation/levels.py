@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from renown.reputation.evidence import Evidence
-from renown.reputation.model_error import ModelError, model_error
+from renown.reputation.model_error import ModelError
 from renown.reputation.periods import Span
 from renown.reputation.totals import BY_REACH, CHANCES, interval, totals
 from renown.schema import SENTIMENTS
@@ -111,7 +111,7 @@ def levels(evidence: Evidence, period: Span) -> pl.DataFrame:
 
     `labels` counts the random labels in the period, and `accuracy` is the model's on those.
     """
-    error, inside = model_error(evidence.model), evidence.cells.filter(period.holds())
+    error, inside = evidence.error, evidence.cells.filter(period.holds())
     names = pl.DataFrame({"brand": list(evidence.brands)}, {"brand": pl.String})
     table = names.join(totals(inside, "brand"), "brand", "left", maintain_order="left").fill_null(0)
     sums, posts = table.select(CHANCES).to_numpy(), table["effective"].to_numpy()

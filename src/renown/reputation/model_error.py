@@ -1,16 +1,19 @@
 """How far each model's figures are from the truth, as measured on brands that it never saw."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
+from renown.schema import IS_OPINION
 from renown.stats.intervals import Interval, Z
 
 MEASURED = Path(__file__).with_name("model_error.json")
 """Written by recipes/model_error.py."""
+_LEAST_CLARITY = 0.25
 
 
 @dataclass(frozen=True)
@@ -21,10 +24,15 @@ class ModelError:
     """For each share: the size of the labelled sample whose error equals the model's."""
     power: float = 1.0
     """True shares centre on the model's raised to this power, and scaled to add up to 1."""
-    shown: float = 0.57
-    """The part of a true change in a share that shows in the model's."""
-    shown_spread: float = 0.2
+    shown: float = 0.7
+    """The part of a true change in a share that shows in the model's, on the clearest posts."""
+    shown_spread: float = 0.3
     """Its standard deviation from brand to brand; it is taken to be log-normal."""
+
+    def on(self, mentions: pl.LazyFrame) -> "ModelError":
+        """Return the error on these mentions: the clearer they are, the more of a change shows."""
+        part = min(clarity(mentions), 1 / self.shown)
+        return replace(self, shown=self.shown * part, shown_spread=self.shown_spread * part)
 
     @np.errstate(all="ignore")
     def centres(self, shares: np.ndarray) -> np.ndarray:
@@ -35,13 +43,33 @@ class ModelError:
     def true_size(self, seen: Interval, least: np.ndarray, most: np.ndarray) -> Interval:
         """Return the true change behind one that the model shows, within what is possible."""
         factor = np.exp(Z * self.shown_spread / self.shown)
-        ends = seen.value * (factor - 1), seen.value * (1 / factor - 1)
+        ends = seen.value * (factor - 1), seen.value * (max(1 / factor, self.shown) - 1)
         low = seen.value - np.hypot(seen.value - seen.low, np.minimum(*ends))
         high = seen.value + np.hypot(seen.high - seen.value, np.maximum(*ends))
         # Doubt about the scale cannot turn a change's direction.
         low = np.where(seen.low > 0, np.maximum(low, seen.low * self.shown), low)
         high = np.where(seen.high < 0, np.minimum(high, seen.high * self.shown), high)
         return Interval(*((v / self.shown).clip(least, most) for v in (seen.value, low, high)))
+
+
+def clarity(mentions: pl.LazyFrame) -> float:
+    """Return the variance of the opinions' leans within brands, over that of their labels.
+
+    A calibrated model shows just this part of a change.
+    """
+    positive, negative = pl.col("p_positive"), pl.col("p_negative")
+    lean = positive - negative
+    sums = (
+        mentions.filter(IS_OPINION)
+        .group_by("brand")
+        .agg(
+            seen=(lean**2).sum(), full=(positive + negative).sum(), mean=lean.sum() ** 2 / pl.len()
+        )
+    )
+    seen, full, mean = (
+        sums.collect(engine="streaming").select(pl.sum("seen", "full", "mean")).row(0)
+    )
+    return round(max((seen - mean) / (full - mean), _LEAST_CLARITY), 2) if full - mean > 1e-6 else 1
 
 
 @cache

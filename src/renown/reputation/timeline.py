@@ -11,7 +11,6 @@ from renown.reputation.causes import explain_all
 from renown.reputation.changes import Change, as_table, find_changes, rules_for, spoken_change
 from renown.reputation.evidence import Evidence
 from renown.reputation.explanation import Explanation, Question
-from renown.reputation.model_error import model_error
 from renown.reputation.periods import Span, choose_step, compared, time_range
 from renown.reputation.scope import Scope
 from renown.reputation.series import dispersion
@@ -58,7 +57,7 @@ def timeline(
     every = scope.every or choose_step(*covered, posts_per_brand)
     spans = compared(scope.period, *covered, available[0], scope.against)
     undated = inside.filter(pl.col("created_at").is_null()).select(pl.col("rows").sum())
-    edges, error = periods(*covered, every, names.height), model_error(evidence.model)
+    edges, error = periods(*covered, every, names.height), evidence.error
     groups = [
         (names.filter(pl.col("brand").is_in(group)).join(spread, "brand", "left"), stretches)
         for group, stretches in evidence.coverage
@@ -83,7 +82,7 @@ def changes(evidence: Evidence, scope: Scope) -> Changes:
     cells = evidence.cells.drop_nulls("brand").filter(scope.history.holds(), pl.col("volume") > 0)
     found: list[Change] = []
     if times := time_range(cells, scope.timezone):
-        error, start = model_error(evidence.model), scope.period.start or times[0]
+        error, start = evidence.error, scope.period.start or times[0]
         found = find_changes(cells, evidence.coverage, times, rules_for(*times), error)
         found = [change for change in found if change.until > start]
     weights = pl.Series("rank", [change.weight for change in found], pl.Float64)

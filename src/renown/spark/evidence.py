@@ -13,6 +13,7 @@ from renown.errors import InputError
 from renown.models.base import Model
 from renown.reputation import queue
 from renown.reputation.evidence import Evidence
+from renown.reputation.model_error import model_error
 from renown.reputation.periods import Span, time_range
 from renown.reputation.sample import located
 from renown.reputation.scope import Scope
@@ -104,11 +105,12 @@ def gather(
 
     given = guidance.labels
     evidence = Evidence(
-        pl.concat(mentions.map(sampled), rechunk=True).lazy(),
+        some := pl.concat(mentions.map(sampled), rechunk=True).lazy(),
         cells_of(mentions, counted, scope, ends).lazy(),
         brands,
         coverage=[(list(brands), of_files(run.ends.lazy(), scope.timezone))],
         model=model().signature,
+        error=model_error(model().signature).on(some),
         themes=themes,
         screening=screening,
         sampled=rate,

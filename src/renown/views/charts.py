@@ -51,7 +51,7 @@ def names(field: str) -> Spec:
 
 
 def _in_points(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.with_columns((pl.col("net", "net_low", "net_high") * 100).round(1))
+    return rows.with_columns((pl.col("net", "net_low", "net_high") * 100).round(3))
 
 
 _NET_TIPS = [
