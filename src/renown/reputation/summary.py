@@ -103,9 +103,10 @@ def summary(findings: Findings) -> list[str]:
     if timeline is None:
         lines.append("The posts have no times, so there is no trend.")
     elif timeline.comparison is not None and not timeline.comparison["sources"].sum():
-        lines.append(
-            "No source covers both the latest period and the one before, so they are not compared."
-        )
+        return [
+            *lines,
+            "No source covers both the latest period and the one before, so they are not compared.",
+        ]
     elif timeline.spans:
         latest, before = (
             spoken(span.start, span.end) for span in timeline.spans if span.start and span.end

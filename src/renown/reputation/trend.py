@@ -9,6 +9,7 @@ from renown import limits
 from renown.errors import InputError
 from renown.options import Every
 from renown.reputation.model_error import ModelError
+from renown.reputation.overlap import on_their_own
 from renown.reputation.periods import STEPS, Span
 from renown.reputation.totals import interval, measured, totals, widened
 from renown.sources.coverage import WHOLE, covered
@@ -84,11 +85,15 @@ def comparison(
     Only sources that cover half of both spans count, so a new source is never read as a change;
     and volumes are given only if those cover nearly all of both.
     """
-    latest, other = (
-        covered(coverage, [edge for edge in (span.start, span.end) if edge]) for span in spans
-    )
-    least = {name: np.minimum(latest[name], other[name]).item() for name in latest}
-    shares = {name: share for name, share in least.items() if share >= 0.5}
+    ends = [[edge for edge in (span.start, span.end) if edge] for span in spans]
+
+    def in_both(stretches: pl.DataFrame) -> dict[str, float]:
+        latest, other = (covered(stretches, edges) for edges in ends)
+        least = {name: np.minimum(latest[name], other[name]).item() for name in latest}
+        return {name: share for name, share in least.items() if share >= 0.5}
+
+    window = min(edges[0] for edges in ends), max(edges[-1] for edges in ends)
+    shares = in_both(on_their_own(cells, coverage, list(in_both(coverage)), window))
     steady, names = cells.filter(pl.col("source").is_in(list(shares))), brands.select("brand")
     now, then = (
         measured(names.join(widened(own, brands), "brand", "left", maintain_order="left"))

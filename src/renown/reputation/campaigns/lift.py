@@ -12,8 +12,9 @@ from renown.reputation.campaigns.grid import DAY, HOUR, REACH, Grid
 from renown.reputation.campaigns.watched import Watched, busy_stretches, coverage_of, minutes
 from renown.reputation.evidence import Evidence
 from renown.reputation.model_error import ModelError
+from renown.reputation.overlap import on_their_own
 from renown.reputation.periods import Span
-from renown.sources.coverage import covered
+from renown.sources.coverage import ONE_SOURCE, covered
 from renown.stats.lift import lasting
 
 _STEPS, _LEAST_PERIODS, _MOST_PERIODS = (DAY, HOUR, timedelta(minutes=5)), 3, 366
@@ -52,7 +53,8 @@ def _watch(
     both = {source: own for source, own in shares(brand).items() if own.min() > 0}
     best = np.max([np.zeros(2), *both.values()], axis=0)
     sources = [source for source, own in both.items() if (own >= best / 2).all()] or list(both)
-    coverage = coverage_of(evidence, brand).filter(pl.col("source").is_in(sources))
+    coverage = coverage_of(evidence, brand)
+    coverage = on_their_own(evidence.cells, coverage, sources, (edges[0], edges[-1]))
     groups = [(names, shares(names[0])) for names, _ in evidence.coverage if names]
     alike = [
         name
@@ -146,7 +148,8 @@ def measure_lift(
         (fit.missed >= 0.02, f"The posts have gaps: {fit.missed:.0%} of the campaign is left out."),
         (start - since < 6.5 * DAY, f"The baseline is too short to show the {unseen} pattern."),
         (others, f"Too few posts, or too short a record, to be controls: {', '.join(others[:8])}."),
-        (aside, f"Sources left out, as they do not run throughout: {', '.join(aside)}."),
+        (aside, f"Sources left out, as they do not run throughout: {'; '.join(aside)}."),
+        (aside, ONE_SOURCE),
     ]
     return Lift(
         *(brand, rivals, Span(start, stop), Span(since, start), step, figures, periods, hours),
