@@ -68,7 +68,8 @@ class Report:
         """Return one brand's lead over another in `net` and `negative`, with the intervals."""
         rows = {same_name(name): self.brands[at] for at, name in enumerate(self.brands["brand"])}
         for name in (name for name in (brand, rival) if same_name(name) not in rows):
-            raise InputError(f"The report has no brand {name!r}. Choose among its `brands`.")
+            known = ", ".join(self.brands["brand"][:12])
+            raise InputError(f"The report has no brand {name!r}. Choose among its brands: {known}.")
         return difference_between(rows[same_name(brand)], rows[same_name(rival)]).row(0, named=True)
 
     def to_dict(self) -> dict[str, Any]:

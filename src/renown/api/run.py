@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from datetime import tzinfo
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,8 @@ Progress = Callable[[int, int], None]
 def read_options(given: dict[str, Any]) -> ReadOptions:
     """Return keyword arguments as options."""
     known = [field.name for field in fields(ReadOptions)]
+    if "brand" in given:
+        raise InputError('There is no option brand. Name one or several with brands=["Lumo"].')
     if unknown := set(given) - set(known):
         raise InputError(f"There is no option {min(unknown)!r}. Reading takes {', '.join(known)}.")
     if given.get("date_order") not in (None, "dmy", "mdy", "ymd"):
@@ -37,7 +40,21 @@ def read_options(given: dict[str, Any]) -> ReadOptions:
         raise InputError(
             f"There is no encoding {given['encoding']!r}. Try utf-8 or cp1252."
         ) from None
+    if isinstance(zone := given.get("timezone"), tzinfo):
+        given = given | {"timezone": str(zone)}
     return ReadOptions(**given)
+
+
+def with_index(source: Any) -> Any:
+    """Give a pandas frame its index as columns, where that has a name or holds times."""
+    if not hasattr(source, "reset_index") or not hasattr(source, "columns"):
+        return source
+    more = {}
+    for level, name in enumerate(source.index.names):
+        cells = source.index.get_level_values(level)
+        if name is not None or cells.dtype.kind == "M":
+            more["index" if name is None else str(name)] = cells
+    return source.assign(**{name: more[name] for name in more if name not in source.columns})
 
 
 @dataclass(frozen=True)
@@ -81,7 +98,7 @@ class Run:
         self, source: Any, choice: BrandChoice, options: ReadOptions, scratch: Path
     ) -> None:
         self.scratch = scratch
-        self.reading = Reading(source, options, scratch)
+        self.reading = Reading(with_index(source), options, scratch)
         self._choice = choice
         stated = self.reading.posts.scan().select(pl.col("brand").drop_nulls())
         values = stated.unique(maintain_order=True).collect()["brand"]

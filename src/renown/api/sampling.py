@@ -27,7 +27,7 @@ from renown.views.tables import WRITERS, write_table
 _UNSURE = r"(?i)^(?:skip(?:ped)?|unsure|unclear|can.?t tell)$"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Sample:
     """Random posts to label, with no sign of what the model makes of them."""
 
@@ -46,6 +46,10 @@ class Sample:
     def rows(self) -> pl.DataFrame:
         """Return `brand`, `text`, an empty `label`, and the `ticket` that proves the draw."""
         return self.drawn.select("brand", "text", "label", "ticket")
+
+    def __repr__(self) -> str:
+        """Return the rows, and what to do with them."""
+        return f"Fill in the labels of .rows, or .save() them, for report(labels=...).\n{self.rows}"
 
     def save(self, output: File) -> None:
         """Write the sample as .xlsx, or as .csv, .parquet or .jsonl."""

@@ -8,6 +8,7 @@ import polars as pl
 
 from renown.sources.coverage import covered
 
+ONE_SOURCE = "If the exports hold the same search, add them to a new workspace under one --source."
 _KEPT, _LOST_POSTS = 0.5, 15
 
 

@@ -11,7 +11,6 @@ from renown.sources.files.times import to_utc
 COVERAGE = pl.Schema({"source": pl.String(), "start": UTC_TIME, "end": UTC_TIME})
 WHOLE = 0.95
 """A span counts as covered whole from this share on."""
-ONE_SOURCE = "If the exports hold the same search, add them to a workspace under one --source NAME."
 
 
 def of_files(posts: pl.LazyFrame, zone: str) -> pl.DataFrame:

@@ -116,7 +116,9 @@ def add_sheet(
             for place, value in enumerate(row):
                 if value is not None:
                     writers[place](at, place, value)
-    sheet.freeze_panes(1, 0)
+    sheet.freeze_panes(1, int(is_report and batch.columns[0] == "brand"))
+    sheet.set_landscape()
+    sheet.repeat_rows(0)
     sheet.autofilter(0, 0, at, width - 1)
     return sheet
 
@@ -147,6 +149,7 @@ def add_summary(book: xlsxwriter.Workbook, title: str, sentences: list[str]) -> 
     """Write the front sheet's title and sentences; charts go below them."""
     front = book.add_worksheet("Summary")
     front.hide_gridlines(2)
+    front.fit_to_pages(1, 0)
     front.set_column(0, 0, 102, book.add_format({"text_wrap": True, "valign": "top"}))
     front.write_string(0, 0, title, book.add_format({"bold": True, "font_size": 16}))
     for at, sentence in enumerate(sentences, 1):

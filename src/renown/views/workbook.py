@@ -25,7 +25,11 @@ _FORMATS = {
     for name in (*_SHARES, "ratio")
     for way in ("", "_by_reach")
     for ending in ("", "_low", "_high", "_before", "_latest", "_with")
-}
+} | dict.fromkeys(["volume", "volume_before", "posts", "posts_before", "reach", "rows"], "#,##0")
+_KEY = (
+    "In the sheets, volume counts every post, reposts too, and posts only the opinions. "
+    "Net is the positive share minus the negative. Low and high are the ends of a 95% interval."
+)
 
 
 def _cells(sheet: str, table: pl.DataFrame, column: str, first: int, rows: int) -> list[Any]:
@@ -99,7 +103,8 @@ def _causes(changes: Changes) -> pl.DataFrame:
 def write_workbook(findings: Findings, path: Path) -> None:
     """Write a sheet of sentences and charts, then a sheet for each table."""
     timeline, rows, aside = findings.timeline, findings.rows, findings.left_out
-    sentences = [*summary(findings), f"Times are in {findings.timezone}. Model: {findings.model}."]
+    basis = f"Times are in {findings.timezone}. Model: {findings.model}."
+    sentences = [*summary(findings), _KEY, basis]
     account = {"counted as opinions": rows.counted, **rows.set_aside, "read": rows.read}
     said = [
         (name, line)

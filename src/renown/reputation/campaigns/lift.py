@@ -12,9 +12,9 @@ from renown.reputation.campaigns.grid import DAY, HOUR, REACH, Grid
 from renown.reputation.campaigns.watched import Watched, busy_stretches, coverage_of, minutes
 from renown.reputation.evidence import Evidence
 from renown.reputation.model_error import ModelError
-from renown.reputation.overlap import on_their_own
+from renown.reputation.overlap import ONE_SOURCE, on_their_own
 from renown.reputation.periods import Span
-from renown.sources.coverage import ONE_SOURCE, covered
+from renown.sources.coverage import covered
 from renown.stats.lift import lasting
 
 _STEPS, _LEAST_PERIODS, _MOST_PERIODS = (DAY, HOUR, timedelta(minutes=5)), 3, 366
@@ -140,7 +140,7 @@ def measure_lift(
     rivals = rivals if RIVALS in fit.draws else []
     since = fit.own.periods["time"][0].astimezone(start.tzinfo)
     others = [name for name in evidence.brands if name not in (brand, *rivals)]
-    near = covered(coverage_of(evidence, brand), [since, stop])
+    near = covered(coverage_of(evidence, brand), [start - REACH * DAY, stop])
     aside = sorted(name for name, share in near.items() if share[0] > 0 and name not in sources)
     unseen = "weekly" if step == DAY else "daily or the weekly"
     notes = [
