@@ -318,3 +318,12 @@ def test_sharing_out_keeps_the_total(waits, seed):
     own = Responses(times, 30).shared_out(excess, posts, np.ones(len(times)), rng)
 
     assert own.sum(axis=1) == pytest.approx(excess.sum(axis=1))
+
+
+def test_the_hourly_picture_is_not_stretched_to_a_distant_end(rng):
+    parts = [steady(rng, "Lumo", 0, 30), burst(rng, "Lumo", 21.1, 400, speed=60)]
+
+    picture = run(parts, ["Lumo"], start=START).analysis.pictures[0]
+
+    assert picture.title == "Posts each hour"
+    assert max(picture.marks) <= picture.rows["time"].max()

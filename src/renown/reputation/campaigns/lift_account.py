@@ -127,9 +127,10 @@ def lift_account(lift: Lift, posts: pl.DataFrame, zone: str) -> Analysis:
     if lift.step == DAY and min(spans) < DAY:
         hours = lift.hours.filter(pl.col("position").is_between(-1, 0))
         hours = hours.select(time, "usual", posts="volume")
+        shown = marks if spans[0] <= DAY else marks[:1]
         pictures.insert(
             0,
-            Picture("Posts each hour", hours, "time", "posts", "lines", band="usual", marks=marks),
+            Picture("Posts each hour", hours, "time", "posts", "lines", band="usual", marks=shown),
         )
     days = {
         f"{measure}_days": pl.lit(
