@@ -10,6 +10,7 @@ import polars as pl
 from benchmarks.common import show
 from benchmarks.speed import RENOWN, process
 from renown.forecasting import launches, series, survey
+from renown.forecasting.items import with_buzz
 
 RUNS, START = 500, datetime(2025, 1, 1, tzinfo=UTC)
 
@@ -47,7 +48,7 @@ def claims(seed: int) -> list[bool]:
         }
     )
     results = [
-        launches.launches(launches.table_of(items, by_item, 0, "UTC")[0], [], []),
+        launches.launches(with_buzz(items, by_item, 0, "UTC")[0], [], []),
         series.series(*series.table_of(walk, mentions(rng, 2000, 1, 120))),
         survey.benchmarks(items.select(brand="item", survey="outcome"), by_item),
     ]

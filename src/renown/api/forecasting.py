@@ -18,6 +18,7 @@ from renown.api.workspace import Workspace
 from renown.brands.brand import Brand, check_count, parse_brands
 from renown.brands.matching import Matcher
 from renown.errors import InputError
+from renown.forecasting.items import DAYS, with_buzz
 from renown.models.loading import ModelChoice
 from renown.notes import a_few, log
 from renown.schema import IS_ATTENTION, IS_OPINION
@@ -158,7 +159,7 @@ def launches(
     ]
     rival = [sheet.numbers(rival_column, "--rival-column").alias("rival")] if rival_column else []
     outcome = sheet.numbers(outcome_column, "--outcome-column", "outcome revenue sales gross")
-    taken = {"item", "release", "outcome", "rival", "ratio", "mean_rate", "predicted", *form.DAYS}
+    taken = {"item", "release", "outcome", "rival", "ratio", "mean_rate", "predicted", *DAYS}
     if outcome.name in (column.name for column in own):
         raise InputError(f"{outcome.name!r} cannot predict itself. Leave it out of --predictor.")
     own = [
@@ -177,7 +178,7 @@ def launches(
             "Not used: %s. --predictor adds a column that is known before the outcome.",
             a_few(spare),
         )
-    table, left_out = form.table_of(
+    table, left_out = with_buzz(
         whole, _buzz(posts, _as_brands(names, terms), model, progress, options), after_days, zone
     )
     return Result(

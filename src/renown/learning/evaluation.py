@@ -1,5 +1,7 @@
 """Several models side by side on rows that people labelled."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -21,7 +23,8 @@ def evaluate_classes(
         "majority baseline": usual
     }
     tables = {name: metrics.confusion(truth, guess, classes) for name, guess in guesses.items()}
-    summary, per_class, confusions = [], [], []
+    summary: list[dict[str, Any]] = []
+    per_class, confusions = [], []
     for name, table in tables.items():
         measures = metrics.by_class(table)
         summary.append({"model": name, **metrics.overall(table)})
@@ -45,7 +48,7 @@ def evaluate_classes(
                     )
                 )
             )
-    best = max(summary[:-1], key=lambda row: row["accuracy"])  # type: ignore[arg-type, return-value]
+    best = max(summary[:-1], key=lambda row: row["accuracy"])
     sentence = (
         f"On {rows.height:,} labelled rows, {best['model']} is right "
         f"{best['accuracy']:.1%} of the time "
