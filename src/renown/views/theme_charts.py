@@ -53,7 +53,11 @@ def theme_grid(themes: pl.DataFrame, brands: list[str]) -> Spec | None:
     if order.is_empty():
         return None
     rows = order.select("theme").join(rows, on="theme", maintain_order="left_right")
-    shades = {"domain": [-100, 0, 100], "range": ["#e8967f", "#f1f3f6", "#7fb5dc"]}
+    shades = {
+        "domain": [-100, 0, 100],
+        "range": ["#e8967f", "#f1f3f6", "#7fb5dc"],
+        "interpolate": "rgb",
+    }
     across: Spec = {**names("brand"), "sort": brands}
     across["axis"] = across["axis"] | {"orient": "top", "labelAngle": 0}
     tips = [number("net", "Net sentiment", format="+.0f"), number("posts", "Opinions", format=",")]
