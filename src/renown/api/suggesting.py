@@ -1,5 +1,6 @@
 """`renown.suggest`: the terms that a brand's rule misses, and those to exclude."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import polars as pl
@@ -12,9 +13,22 @@ from renown.brands.brand import Brand, parse_brands, same_name
 from renown.brands.matching import Matcher
 from renown.brands.suggestions import RELATED, suggestions
 from renown.errors import InputError
+from renown.picking import picked
 from renown.result import Analysis
+from renown.schema import NOT_POSTS
+from renown.store.posts import last_row, pages
 
 _MOST_POSTS, _EXAMPLE_CHARACTERS = 200_000, 140
+
+
+def _drawn(batches: Iterable[pl.DataFrame]) -> tuple[pl.DataFrame, int]:
+    """Return the texts with the lowest hashes, and how many there are in all."""
+    sample, total, text = pl.DataFrame(schema={"text": pl.String}), 0, pl.col("text")
+    for batch in batches:
+        texts = batch.filter(~pl.col("flag").is_in(NOT_POSTS).fill_null(False)).select(text)
+        sample = picked(pl.concat([sample, texts]).lazy().bottom_k(_MOST_POSTS, by=text.hash()))
+        total += texts.height
+    return sample, total
 
 
 def suggest(posts: Any, brands: Brands = None, *, top: int = 15, **options: Any) -> Result:
@@ -32,17 +46,19 @@ def suggest(posts: Any, brands: Brands = None, *, top: int = 15, **options: Any)
     if not chosen:
         raise InputError('Name a brand to find terms for, as in --brand "Lumo".')
     if isinstance(posts, Workspace):
-        rows, inputs = posts.posts().select("text").drop_nulls(), posts.files
+        with posts.database() as db, db.reading():
+            (sample, total), inputs = _drawn(pages(db, last_row(db))), posts.files
     else:
         with opened(posts, options) as documents:
-            rows, inputs = documents.rows().select("text"), documents.inputs
-    if not rows.height:
-        raise InputError("The workspace has no posts yet. Run renown add or renown collect first.")
-    sample = rows.bottom_k(_MOST_POSTS, by=pl.col("text").hash())
+            (sample, total), inputs = _drawn(documents.reading.posts), documents.inputs
+    if not total:
+        raise InputError(
+            "There are no posts with text. Check the file, or add some to the workspace."
+        )
     found = suggestions(sample, chosen, top)
     sentences = _sentences(sample["text"], chosen, found.filter(pl.col("kind") != RELATED))
-    if sample.height < rows.height:
-        sentences.append(f"Counts are of a sample, from {rows.height:,} posts in all.")
+    if sample.height < total:
+        sentences.append(f"Counts are of a sample, from {total:,} posts in all.")
     short = pl.element().str.replace_all(r"\s+", " ")
     short = short.str.replace(f"^(.{{{_EXAMPLE_CHARACTERS}}}).+", "$1…")
     table = found.with_columns(pl.col("examples").list.eval(short).list.join(" | "))

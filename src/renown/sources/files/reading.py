@@ -101,7 +101,10 @@ def files_in(source: Any) -> list[Path]:
         or not files
         or not all(isinstance(f, str | os.PathLike) for f in files)
     ):
-        raise InputError("Give the posts as a file, a list of files, or a Polars or pandas frame.")
+        raise InputError(
+            "Give the posts as a file, a list of files, or a Polars or pandas frame. Join several "
+            "frames with concat, and give a series as series.to_frame()."
+        )
     return [Path(file) for file in files]
 
 
