@@ -14,7 +14,7 @@ from renown.brands.brand import Brand
 from renown.reputation.campaigns.lift import measure_lift
 from renown.reputation.campaigns.ranking import rank_airings
 from renown.reputation.evidence import Evidence
-from renown.reputation.model_error import ModelError, model_error
+from renown.reputation.model_error import ModelError, leans, model_error
 from renown.reputation.totals import CHANCES, as_cells
 from renown.schema import UTC_TIME
 from renown.sources.coverage import of_files
@@ -130,7 +130,9 @@ def one_lift(seed: int, case: tuple, planted: bool, topics: list, error: ModelEr
         parts.append(posts_at(rng, brand, at, mix, topics[rng.integers(len(topics))]))
     span = (ZERO + timedelta(start), ZERO + timedelta(start + np.ceil(length * 8) / 8))
     found = evidence(pl.concat(parts))
-    row = measure_lift(found, "A", *span, error.on(found.mentions)).figures.row(0, named=True)
+    row = measure_lift(found, "A", *span, error.on(leans(found.mentions))).figures.row(
+        0, named=True
+    )
     return [*judged(row, "added", added), *judged(row, "net_lift", turn), *widths(row)]
 
 
@@ -189,7 +191,9 @@ def placebos(data: Path, runs: int, model: str, cache: Path, error: ModelError) 
             if own.filter(pl.col("created_at") < start, brand=chosen[0]).height >= 100:
                 try:
                     found = evidence(own)
-                    lift = measure_lift(found, chosen[0], start, None, error.on(found.mentions))
+                    lift = measure_lift(
+                        found, chosen[0], start, None, error.on(leans(found.mentions))
+                    )
                 except renown.InputError:  # the series has a hole there
                     continue
                 row = lift.figures.row(0, named=True)

@@ -14,7 +14,7 @@ from benchmarks.brand_sets import CHANCES, brand_sets
 from benchmarks.common import CLASSES, parser, show
 from renown.reputation.changes import Change, find_changes
 from renown.reputation.levels import by_labels, by_model
-from renown.reputation.model_error import ModelError, model_error
+from renown.reputation.model_error import ModelError, leans, model_error
 from renown.stats.changes import DAYS
 from renown.stats.intervals import share
 
@@ -85,7 +85,7 @@ def changes_in(
     end = START + timedelta(len(rise))
     coverage = [(["brand"], pl.DataFrame({"source": "file", "start": START, "end": end}))]
     return find_changes(
-        cells.lazy(), coverage, (START, end - timedelta(1)), DAYS, error.on(posts.lazy())
+        cells.lazy(), coverage, (START, end - timedelta(1)), DAYS, error.on(leans(posts.lazy()))
     )
 
 

@@ -15,7 +15,7 @@ import renown
 from benchmarks.brand_sets import CHANCES, brand_sets
 from recipes.corpus import CLASSES
 from recipes.shell import arguments
-from renown.reputation.model_error import MEASURED, ModelError, clarity
+from renown.reputation.model_error import MEASURED, ModelError, clarity, leans
 from renown.stats.intervals import Z
 
 
@@ -54,7 +54,7 @@ def _shown(rows: pl.DataFrame) -> np.ndarray:
     )
     return np.array(
         [
-            shown / clarity(rows.lazy().filter(set=name, brand=brand))
+            shown / clarity(leans(rows.lazy().filter(set=name, brand=brand)))
             for name, brand, shown, _ in brands.filter(pl.col("fewest") >= 8).sort("brand").rows()
         ]
     )

@@ -16,7 +16,7 @@ from renown.models.base import Model
 from renown.models.loading import ModelChoice, load_model
 from renown.notes import Notes
 from renown.reputation.evidence import Evidence
-from renown.reputation.model_error import model_error
+from renown.reputation.model_error import leans, model_error
 from renown.reputation.periods import Span
 from renown.reputation.sample import located, random_labels
 from renown.reputation.totals import as_cells, counting
@@ -65,7 +65,7 @@ def gather(
         as_cells(mentions.scan()),
         brands,
         model=model.signature,
-        error=model_error(model.signature).on(mentions.scan()),
+        error=model_error(model.signature).on(leans(mentions.scan())),
         themes=themes,
         screening=screening,
         labels=labels,

@@ -29,9 +29,9 @@ class ModelError:
     shown_spread: float = 0.3
     """Its standard deviation from brand to brand; it is taken to be log-normal."""
 
-    def on(self, mentions: pl.LazyFrame) -> "ModelError":
-        """Return the error on these mentions: the clearer they are, the more of a change shows."""
-        part = min(clarity(mentions), 1 / self.shown)
+    def on(self, sums: pl.DataFrame) -> "ModelError":
+        """Return the error on posts with these `leans`: the clearer, the more of a change shows."""
+        part = min(clarity(sums), 1 / self.shown)
         return replace(self, shown=self.shown * part, shown_spread=self.shown_spread * part)
 
     @np.errstate(all="ignore")
@@ -52,24 +52,23 @@ class ModelError:
         return Interval(*((v / self.shown).clip(least, most) for v in (seen.value, low, high)))
 
 
-def clarity(mentions: pl.LazyFrame) -> float:
+def leans(mentions: pl.LazyFrame) -> pl.DataFrame:
+    """Return, by brand, the sums that `clarity` needs. Those of several batches add up."""
+    positive, negative = pl.col("p_positive"), pl.col("p_negative")
+    lean = positive - negative
+    sums = {"lean": lean.sum(), "seen": (lean**2).sum(), "full": (positive + negative).sum()}
+    opinions = mentions.filter(IS_OPINION).group_by("brand")
+    return opinions.agg(**sums, posts=pl.len().cast(pl.Int64)).collect(engine="streaming")
+
+
+def clarity(sums: pl.DataFrame) -> float:
     """Return the variance of the opinions' leans within brands, over that of their labels.
 
     A calibrated model shows just this part of a change.
     """
-    positive, negative = pl.col("p_positive"), pl.col("p_negative")
-    lean = positive - negative
-    sums = (
-        mentions.filter(IS_OPINION)
-        .group_by("brand")
-        .agg(
-            seen=(lean**2).sum(), full=(positive + negative).sum(), mean=lean.sum() ** 2 / pl.len()
-        )
-    )
-    seen, full, mean = (
-        sums.collect(engine="streaming").select(pl.sum("seen", "full", "mean")).row(0)
-    )
-    return round(max((seen - mean) / (full - mean), _LEAST_CLARITY), 2) if full - mean > 1e-6 else 1
+    mean = pl.col("lean") ** 2 / pl.col("posts")
+    seen, full = sums.select((pl.col("seen", "full") - mean).sum()).row(0)
+    return round(max(seen / full, _LEAST_CLARITY), 2) if full > 1e-6 else 1
 
 
 @cache

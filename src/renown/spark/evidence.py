@@ -13,7 +13,7 @@ from renown.errors import InputError
 from renown.models.base import Model
 from renown.reputation import queue
 from renown.reputation.evidence import Evidence
-from renown.reputation.model_error import model_error
+from renown.reputation.model_error import leans, model_error
 from renown.reputation.periods import Span, time_range
 from renown.reputation.sample import located
 from renown.reputation.scope import Scope
@@ -104,13 +104,14 @@ def gather(
         return finished(counted(batch).filter(_IS_WANTED, rate >= _DRAW))
 
     given = guidance.labels
+    sums = mentions.reduced(lambda rows: rows.group_by("brand").sum(), lambda b: leans(b.lazy()))
     evidence = Evidence(
-        some := pl.concat(mentions.map(sampled), rechunk=True).lazy(),
+        pl.concat(mentions.map(sampled), rechunk=True).lazy(),
         cells_of(mentions, counted, scope, ends).lazy(),
         brands,
         coverage=[(list(brands), of_files(run.ends.lazy(), scope.timezone))],
         model=model().signature,
-        error=model_error(model().signature).on(some),
+        error=model_error(model().signature).on(sums),
         themes=themes,
         screening=screening,
         sampled=rate,
