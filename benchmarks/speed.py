@@ -195,14 +195,6 @@ def million(data: Path) -> None:
                 *fast,
                 Path(folder, "scored.parquet"),
             ),
-            process(
-                "`renown report --model fast`",
-                *RENOWN,
-                "report",
-                file,
-                *fast,
-                Path(folder, "report.html"),
-            ),
         ]
     show(f"{len(texts):,} posts from CSV, unless stated", rows)
 
