@@ -335,3 +335,15 @@ def test_posts_of_long_ago_compare_by_their_own_days(workspace):
         (datetime(2025, 3, 1) + timedelta(7)).date(),
         "down",
     )
+
+
+def test_a_stored_workspace_of_format_2_opens_whole(root):
+    shutil.copytree(root / "tests/data/workspace_2", "w")
+    workspace = renown.Workspace("w")
+
+    report = workspace.report()
+
+    assert workspace.posts()["followers"].to_list() == [10, 20, 30]
+    assert workspace.mentions()["label"].to_list() == ["positive", "negative", "negative"]
+    assert report.brands["labels"][0] == 3
+    assert report.complaints["text"].to_list() == ["Lumo is here"]
