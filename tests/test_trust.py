@@ -161,6 +161,14 @@ def test_a_campaign_is_flagged_in_a_burst_or_a_drip(texts, minutes):
     assert flags(rows(texts, "bought{}", 0.9, minutes)) == {"coordinated": 80}
 
 
+def test_a_phrase_that_strangers_hit_on_over_a_year_is_no_campaign():
+    others = rows(own_words(2000, 5), "other{}", minutes=250)
+
+    found = flags(rows([PRAISE] * 16, "fan{}", 0.9, minutes=30_000) + others)
+
+    assert "coordinated" not in found
+
+
 def test_without_authors_a_template_counts_once_and_nobody_is_accused():
     assert flags(rows(templated(80), None, 0.9)) == {None: 1, "copy": 79}
 

@@ -10,7 +10,7 @@ from renown.trust.wording import ADDRESS
 
 POSTS, ACCOUNTS = 10, 5
 """The least that make a group."""
-_DRIP_POSTS = 15
+_DRIP_POSTS, _DRIP_DAYS, _DRIP_PART = 15, 30, 0.01
 _SIDE = 15
 _LOUD_POSTS, _LOUD_PART = 40, 0.3
 _ALIKE, _HEADLINE = ("wording", "copies"), 0.2
@@ -23,10 +23,10 @@ def _personal() -> pl.Expr:
     return pl.col("plain").str.contains(any_of("personal") + "|!")
 
 
-def _packed(hours: int) -> pl.Expr:
-    """Tell whether POSTS of the posts came within so many hours."""
+def _packed(hours: int, posts: int = POSTS) -> pl.Expr:
+    """Tell whether so many of the posts came within so many hours."""
     times = pl.col("created_at").drop_nulls().sort()
-    return (times.diff(POSTS - 1).min() <= pl.duration(hours=hours)).fill_null(False)
+    return (times.diff(posts - 1).min() <= pl.duration(hours=hours)).fill_null(False)
 
 
 def _linked(posts: pl.DataFrame) -> pl.Series:
@@ -90,6 +90,7 @@ def _verdicts(posts: pl.DataFrame) -> pl.DataFrame:
             size=pl.len(),
             accounts=pl.col("account").drop_nulls().n_unique(),
             packed=_packed(24),
+            steady=_packed(24 * _DRIP_DAYS, _DRIP_POSTS),
             brief=pl.col("created_at").max() - pl.col("created_at").min() <= pl.duration(days=2),
             variety=pl.col("copies").n_unique() / pl.len(),
             by_link=pl.col("pushed").is_not_null().mean() > 0.5,
@@ -97,7 +98,9 @@ def _verdicts(posts: pl.DataFrame) -> pl.DataFrame:
     )
     is_varied = pl.col("variety") > 0.3
     is_news = (pl.col("personal") < 0.5) & ~(is_varied & ((pl.col("has_link") < 0.5) | (lean > 50)))
-    is_scripted = (~is_news | pl.col("by_link")) & (pl.col("packed") | (size >= _DRIP_POSTS))
+    # In a year of many posts, strangers hit on the same phrase by chance.
+    drips = (size >= _DRIP_POSTS) & (pl.col("steady") | (size >= _DRIP_PART * pl.col("others")))
+    is_scripted = (~is_news | pl.col("by_link")) & (pl.col("packed") | drips)
     is_scripted &= (pl.col("natural") > 0) | pl.col("brief")
     has_background = pl.col("others") >= POSTS  # or else there is nothing to stand out from
     is_few = accounts.is_between(1, ACCOUNTS - 1)
