@@ -10,6 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import renown
+from renown.api.evidence import evidence_of
+from renown.reputation import totals
+from renown.reputation.browsing.snapshot import Snapshot, write_snapshot
 from renown.reputation.levels import by_labels
 from renown.reputation.model_error import ModelError
 from renown.stats.intervals import share
@@ -173,3 +176,16 @@ def test_corrected_shares_add_up_and_are_never_wider_than_the_labels_alone(seed,
         alone, (value, low, high) = share((truth == at).sum(), size), found[name]
         assert 0 <= low <= value <= high <= 1
         assert high - low <= alone.high - alone.low + 1e-9
+
+
+def test_the_web_apps_snapshot_keeps_the_weight_of_sampled_authors(monkeypatch, tmp_path):
+    monkeypatch.setattr(totals, "_VOICED", 400)
+    posts = corpus().with_columns(author=pl.format("a{}", pl.col("id") % 400))
+
+    with evidence_of(posts, "Lumo", None, "lexicon", {}) as evidence:
+        assert evidence.mentions.select(pl.max("voices")).collect().item() > 1
+        expected = totals.totals(evidence.cells, "brand")["effective"].item()
+        snapshot = Snapshot.open(write_snapshot(evidence, "UTC", tmp_path), tmp_path)
+
+    found = totals.totals(totals.as_cells(snapshot.mentions.lazy()), "brand")["effective"].item()
+    assert found == pytest.approx(expected)

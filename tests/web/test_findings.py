@@ -201,7 +201,7 @@ def test_a_sample_of_voices_gives_nearly_the_same_effective_size(monkeypatch):
 
     def summed(most):
         monkeypatch.setattr(cubes, "VOICED_POSTS", most)
-        cells = cubes.cube(cubes.sampled_voices(mentions).lazy(), "UTC")
+        cells = cubes.cube(cubes.sampled_voices(mentions.with_columns(voices=1)).lazy(), "UTC")
         return cells.height, totals(cells.lazy(), "brand")["effective"].item()
 
     (many, exact), (few, near) = summed(size), summed(size // 2)

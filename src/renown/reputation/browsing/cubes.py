@@ -11,7 +11,7 @@ _KEYS = ["brand", "source", "network", "flag"]
 
 
 def sampled_voices(mentions: pl.DataFrame) -> pl.DataFrame:
-    """Keep `voice` for a sample of authors, the busiest most surely, and add their `voices`.
+    """Keep `voice` for a sample of authors, the busiest most surely, and raise their `voices`.
 
     Weighing each by `voices` estimates the pairs of posts that share an author without bias.
     """
@@ -21,9 +21,10 @@ def sampled_voices(mentions: pl.DataFrame) -> pl.DataFrame:
     while sizes.select((posts * (posts / sure).clip(0, 1)).sum()).item() > most:
         sure *= 1.5
     chance = (posts / sure).clip(0, 1)
-    kept = sizes.filter(pl.col("voice") / 2.0**64 <= chance).select("voice", voices=1 / chance)
-    return mentions.join(kept, on="voice", how="left", maintain_order="left").with_columns(
-        pl.when(pl.col("voices").is_not_null()).then("voice")
+    kept = sizes.filter(pl.col("voice") / 2.0**64 <= chance).select("voice", weight=1 / chance)
+    weight = mentions.join(kept, on="voice", how="left", maintain_order="left")["weight"]
+    return mentions.with_columns(
+        pl.when(weight.is_not_null()).then("voice"), voices=pl.col("voices") * weight
     )
 
 

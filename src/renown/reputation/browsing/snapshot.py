@@ -26,7 +26,7 @@ NAMED = pl.Schema(
     | {"flag": pl.Enum(Flag)}
 )
 """The columns that hold one of few names."""
-_KEPT = ["at", "row", "created_at", "reach", "group", "voice", "rows", *CHANCES, *NAMED]
+_KEPT = ["at", "row", "created_at", "reach", "group", "voice", "voices", "rows", *CHANCES, *NAMED]
 _TABLES = ("mentions", "aspects", "aside", "cells", "aspect_cells", "search")
 
 
