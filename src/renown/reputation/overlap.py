@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 import polars as pl
 
+from renown.reputation.periods import place_among
 from renown.sources.coverage import covered
 
 ONE_SOURCE = "If the exports hold the same search, add them to a new workspace under one --source."
@@ -31,12 +32,7 @@ def on_their_own(
         return own
     ends = pl.concat([coverage["start"], coverage["end"]])
     edges = pl.concat([ends, ends.clip(first, last)]).unique().sort()
-    at = edges.dt.epoch()
-    piece = pl.col("created_at").map_batches(
-        lambda times: at.search_sorted(times.dt.epoch(), "right").cast(pl.Int64) - 1,
-        pl.Int64,
-        is_elementwise=True,
-    )
+    piece = place_among(edges)
     counts = (
         cells.filter(pl.col("created_at").is_between(first, last, "left"))
         .group_by(pl.col("source").cast(pl.String), piece.alias("piece"))

@@ -147,3 +147,13 @@ def time_range(posts: pl.LazyFrame, zone: str) -> tuple[datetime, datetime] | No
     time = pl.col("created_at")
     first, last = posts.select(first=time.min(), last=time.max()).collect(engine="streaming").row(0)
     return first and (first.astimezone(ZoneInfo(zone)), last.astimezone(ZoneInfo(zone)))
+
+
+def place_among(edges: pl.Series) -> pl.Expr:
+    """Return the index of the last of some sorted times that `created_at` has reached, or -1."""
+    starts = edges.dt.epoch()
+    return pl.col("created_at").map_batches(
+        lambda times: starts.search_sorted(times.dt.epoch(), "right").cast(pl.Int64) - 1,
+        pl.Int64,
+        is_elementwise=True,
+    )

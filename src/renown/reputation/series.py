@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from renown.reputation.evidence import Coverage
+from renown.reputation.periods import place_among
 from renown.reputation.totals import totals
 from renown.sources.coverage import WHOLE, covered_rows
 from renown.sources.files.times import to_utc
@@ -53,11 +54,7 @@ def steps(
     count = ((last.date() - first.date()).days + 1) * slots
     clock = pl.datetime_range(origin, origin + count * step, step, eager=True)
     edges = pl.select(to_utc(pl.lit(clock), zone).dt.convert_time_zone(zone)).to_series()
-    place = pl.col("created_at").map_batches(
-        lambda times: edges.dt.epoch().search_sorted(times.dt.epoch(), "right").cast(pl.Int64) - 1,
-        pl.Int64,
-        is_elementwise=True,
-    )
+    place = place_among(edges)
     table = totals(cells.drop_nulls("created_at"), "brand", place.alias("at"), authors=False)
     by_brand = table.filter(pl.col("at").is_between(0, count - 1)).partition_by(
         "brand", as_dict=True

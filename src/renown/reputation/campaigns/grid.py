@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from renown.reputation.campaigns.watched import Watched, minutes
+from renown.reputation.periods import place_among
 from renown.reputation.totals import totals
 from renown.sources.files.times import to_utc
 from renown.stats.lift import Calendar, Series, log_rates
@@ -65,14 +66,6 @@ class Grid:
             .filter(~is_spare)
         )
 
-    def _slot(self) -> pl.Expr:
-        edges = self._edges.dt.epoch()
-        return pl.col("created_at").map_batches(
-            lambda times: edges.search_sorted(times.dt.epoch(), "right").cast(pl.Int64) - 1,
-            pl.Int64,
-            is_elementwise=True,
-        )
-
     def count(self, cells: pl.LazyFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Return the cells' totals by period and by slot.
 
@@ -84,7 +77,7 @@ class Grid:
         )
         placed = (
             cells.drop_nulls("created_at")
-            .with_columns(slot=self._slot())
+            .with_columns(slot=place_among(self._edges))
             .join(slots.filter(pl.col("share") > 0).select("slot", "position").lazy(), on="slot")
         )
 
