@@ -10,8 +10,9 @@ from pathlib import Path
 
 import polars as pl
 
+from renown.brands.marking import mark
 from renown.text.patterns import HANDLE, LINK, unescape
-from renown.text.terms import mark, names_any
+from renown.text.terms import names_any
 
 OWN = Path(__file__).parent / "data"
 CLASSES = ["negative", "neutral", "positive"]

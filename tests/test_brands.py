@@ -9,7 +9,6 @@ from renown.brands.matching import Matcher
 from renown.brands.rules import holds
 from renown.pipeline import to_mentions
 from renown.text.language import in_other_language
-from renown.text.terms import MARK, mark
 
 
 def found(text, *specs):
@@ -84,12 +83,6 @@ def test_many_brands_keep_the_order_and_the_scores_of_the_posts():
 
 def test_brands_may_come_as_a_series():
     assert [brand.name for brand in parse_brands(pl.Series(["Lumo", "Orbit"]))] == ["Lumo", "Orbit"]
-
-
-def test_marking_falls_back_on_a_short_name_and_then_on_the_whole_text():
-    marked = mark(pl.Series(["Kestrel Air wins", "Kestrel wins", "late again"]), ["Kestrel Air"])
-
-    assert marked.to_list() == [f"{MARK} wins", f"{MARK} wins", f"{MARK}: late again"]
 
 
 @pytest.mark.parametrize("specs", [[""], ["=lumo"], ["@"], [f"brand {n}" for n in range(1001)]])

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 import polars as pl
 
 from renown.brands.brand import Brand
+from renown.brands.marking import mark
 from renown.brands.matching import Matcher
 from renown.models.base import Model
 from renown.schema import IS_COUNTABLE, Flag
 from renown.text.language import in_other_language
-from renown.text.terms import MARK, mark
+from renown.text.terms import MARK
 from renown.threads import on_all_cores
 
 _CACHED_BRANDS = 10

@@ -62,7 +62,7 @@ def spelled(term: str) -> str:
     return _START * start + "".join(parts) + _END * end
 
 
-def _joined(term: str) -> str:
+def joined(term: str) -> str:
     """Match the term's words run together, as handles and hashtags write them."""
     if re.search(r"[+#*]$", term):  # "Disney+" is not "#Disney"
         term = term.replace("+", " plus").replace("#", " sharp")
@@ -70,7 +70,7 @@ def _joined(term: str) -> str:
 
 
 def _names(terms: Sequence[str]) -> list[str]:
-    return [term for term in terms if term[0] not in "@#" and _joined(term)]
+    return [term for term in terms if term[0] not in "@#" and joined(term)]
 
 
 def _whole(terms: Sequence[str]) -> str:
@@ -78,7 +78,7 @@ def _whole(terms: Sequence[str]) -> str:
     options = []
     for term in sorted(terms, key=len, reverse=True):
         if term in _names(terms):
-            options.append(f"[@#]{_joined(term)}{_ACCOUNT_SUFFIX}{_END}")
+            options.append(f"[@#]{joined(term)}{_ACCOUNT_SUFFIX}{_END}")
         options.append(spelled(term))
     return f"(?i:{'|'.join(options)})"
 
@@ -88,9 +88,9 @@ def _inside_hashtag(terms: Sequence[str]) -> str | None:
     names = _names(terms)
     if not names:
         return None
-    any_case = "|".join(map(_joined, names))
+    any_case = "|".join(map(joined, names))
     capitals = "|".join(
-        name[0].upper() + f"(?i:{_joined(name[1:])})" for name in names if name[0].isalpha()
+        name[0].upper() + f"(?i:{joined(name[1:])})" for name in names if name[0].isalpha()
     )
     known = f"(?i:#({_TAG_PREFIX})?(?:{any_case})({_TAG_SUFFIX})?){_END}"
     if not capitals:
@@ -105,50 +105,26 @@ def names_any(text: pl.Expr, terms: Sequence[str]) -> pl.Expr:
     return text.str.contains("|".join(filter(None, [_whole(terms), _inside_hashtag(terms)])))
 
 
-def _loosely(name: str) -> str | None:
-    """Match a short form of the name: its first word, or an account named after that."""
-    words = [word for word in re.findall(r"[^\W_]+", name) if word.lower() != "the"]
-    if not words or len(words[0]) < 3:
-        return None
-    first = _joined(words[0])
-    return rf"(?i:[@#]{first}[a-z0-9_]*|{_START}{first}s?{_END})"
-
-
 def mark_named(texts: pl.Series, terms: Sequence[str]) -> pl.Series:
     """Replace the terms with MARK, wherever `names_any` would find them."""
-    if _has_mark(texts).any():
+    if has_mark(texts).any():
         texts = texts.str.replace_many([MARK], [" "])
     marked = texts.str.replace_all(_whole(terms), MARK)
     if not (inside := _inside_hashtag(terms)):
         return marked
-    return _changed_where(
+    return changed_where(
         marked,
         marked.str.contains(inside),
         lambda part: part.str.replace_all(inside, f"$1$3 {MARK} $2$4"),
     )
 
 
-def mark(texts: pl.Series, terms: Sequence[str]) -> pl.Series:
-    """Replace the brand's terms with MARK in texts that are known to be about the brand.
-
-    Where no term is found, a short form of the name will do ("Kestrel" for "Kestrel Air").
-    A text that names the brand in no way is taken as addressed to it, and starts with MARK.
-    """
-
-    def otherwise(part: pl.Series) -> pl.Series:
-        if loose := _loosely(terms[0]):
-            part = part.str.replace_all(loose, MARK)
-        return _changed_where(part, ~_has_mark(part), lambda rest: f"{MARK}: " + rest)
-
-    marked = mark_named(texts, terms)
-    return _changed_where(marked, ~_has_mark(marked), otherwise)
-
-
-def _has_mark(texts: pl.Series) -> pl.Series:
+def has_mark(texts: pl.Series) -> pl.Series:
+    """Tell which texts hold MARK."""
     return texts.str.contains(MARK, literal=True)
 
 
-def _changed_where(
+def changed_where(
     texts: pl.Series, where: pl.Series, change: Callable[[pl.Series], pl.Series]
 ) -> pl.Series:
     """Change a few texts without copying the rest, as `scatter` would."""

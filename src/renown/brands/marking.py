@@ -1,0 +1,92 @@
+"""Put the mark where a text names the brand that it is known to be about."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import polars as pl
+
+from renown.brands.judging import shipped
+from renown.models.lexicon import default_words
+from renown.text.lists import word_list
+from renown.text.terms import MARK, changed_where, fold, has_mark, joined, mark_named, spelled
+
+_WORD_BREAK = r"(?<=[A-Za-z][a-z])(?<!Mc)(?=[A-Z\d])|-(?=[A-Z])|[\s_:,/]+"
+_MID_SENTENCE = r"(?<before>\b[a-z]+,? )"
+_MOST_LEADING_WORDS = 4
+
+
+def mark(texts: pl.Series, terms: Sequence[str]) -> pl.Series:
+    """Replace the brand's terms with MARK.
+
+    Where no term is found, the name may be respelt, or else cut to one word ("Kestrel" for
+    "Kestrel Air"). A text that names the brand in no way is taken as addressed to it.
+    """
+
+    def unnamed(rest: pl.Series, patterns: Sequence[str]) -> pl.Series:
+        if not patterns:
+            return f"{MARK}: " + rest
+        rest = rest.str.replace_all(patterns[0], "${before}" + MARK)
+        return changed_where(rest, ~has_mark(rest), lambda part: unnamed(part, patterns[1:]))
+
+    marked = mark_named(texts, terms)
+    return changed_where(marked, ~has_mark(marked), lambda part: unnamed(part, _loosely(terms[0])))
+
+
+def _loosely(name: str) -> list[str]:
+    """Return patterns for the name, the surest first. The group `before` is no part of it."""
+    parts = [words for part in re.split(r"[()]", name) if (words := _words(part))]
+    words, *bracketed = parts or [[name]]
+    leading = [words[:n] for n in (len(words), *range(_MOST_LEADING_WORDS, 1, -1))]
+    phrases = [p for p in leading if len(p) > 1 and p[-1].lower() not in word_list("stop_words")]
+    ends = [*words[:1], *(part[0] for part in bracketed if len(part) == 1)]
+    phrases += [part for part in bracketed if len(part) > 1]
+    tiers = (
+        [_phrase(phrase) for phrase in phrases],
+        _single_words(ends, surname=words[-1] if len(words) > 1 else ""),
+    )
+    return ["|".join(dict.fromkeys(options)) for options in tiers if options]
+
+
+def _words(name: str) -> list[str]:
+    """Split a name, also where its words are run together, as in "HomeDepot"."""
+    words = [word.strip("@#.!-") for word in re.split(_WORD_BREAK, name)]
+    words = [word for word in words if joined(word) or word == "&"]
+    return words[1:] if len(words) > 1 and words[0].lower() == "the" else words
+
+
+def _phrase(words: Sequence[str]) -> str:
+    """Match the words in any case, each with or without a final s."""
+    stems = (re.sub(r"(?<=\w{3})['’]?s$", "", word) for word in words)
+    parts = (
+        f"(?:{spelled(stem + 's')}|{spelled(stem)})" if stem[-1].isalpha() else spelled(stem)
+        for stem in stems
+    )
+    return "(?i:[@#]?" + r"[\s:\-]{0,3}".join(parts) + ")"
+
+
+@cache
+def _telling_words() -> frozenset[str]:
+    lists = map(word_list, ("stop_words", "filler", "not_topics"))
+    return frozenset(default_words()).union(*lists)
+
+
+def _single_words(firsts: Sequence[str], surname: str) -> list[str]:
+    """Match words that may stand for the whole name.
+
+    The mark hides the word, so one that could mean something else needs its capital. One that
+    could carry the opinion, as in "Best Buy", must also be where only a name has a capital.
+    """
+    anywhere, mid_sentence = [], []
+    for word in (w for w in (*firsts, surname) if len(w) > 2 and w[0].isalpha()):
+        capitalised = rf"\b{word[0].upper()}(?i:{joined(word[1:])}s?)\b"
+        is_telling = fold(word) in _telling_words()
+        if not is_telling and fold(word) not in shipped().ordinary:
+            anywhere += [rf"(?i:[@#]\w*{joined(word)}\w*)"] * (len(word) > 3) + [_phrase([word])]
+        elif is_telling or word not in firsts:
+            mid_sentence.append(capitalised)
+        else:
+            anywhere += [rf"(?i:#{joined(word)}\w*)", capitalised]
+        if word in firsts:
+            anywhere.append(rf"(?i:@{joined(word)}\w*)")
+    return anywhere + [f"{_MID_SENTENCE}(?:{'|'.join(mid_sentence)})"] * bool(mid_sentence)
