@@ -40,7 +40,7 @@ def _word(data: np.ndarray, at: int) -> tuple[int, int]:
     state, last, before, start, digits = _SEED, 0, 0, at, 0
     in_tag = data[at - 1] == _HASH
     while True:
-        byte = data[at]
+        byte = data[np.uint64(at)]  # unsigned, so that Numba need not test for a negative index
         kind = _KINDS[byte]
         if kind in (_LETTER, _DIGIT):
             low = _LOWER[byte]
@@ -76,7 +76,7 @@ def _punctuation(data: np.ndarray, at: int) -> tuple[int, int]:
 @njit(inline="always")
 def next_token(data: np.ndarray, at: int) -> tuple[int, int]:
     """Return the hash of the token that starts at a byte, or 0 for none, and where it ends."""
-    byte = data[at]
+    byte = data[np.uint64(at)]
     kind = _KINDS[byte]
     if kind == _SPACE:
         return 0, at + 1

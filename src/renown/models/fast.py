@@ -16,7 +16,7 @@ from numba import njit
 
 from renown.models.base import SHIPPED, Model, softmax
 from renown.models.byte_tokens import as_bytes, next_token
-from renown.models.lanes import WIDTH, add, larger, load, repeat, store, times
+from renown.models.lanes import WIDTH, add, larger, load, prefetch, repeat, store, times
 from renown.models.passages import by_passage
 
 RANGE = 4.0
@@ -62,7 +62,10 @@ def _fill(
                 slot = token & (_SLOTS - 1)
                 while slots[slot, 0] and slots[slot, 0] != token:
                     slot = (slot + 1) & (_SLOTS - 1)
-                rows[count], count = 5 * slots[slot, 1], count + 1
+                rows[count] = 5 * slots[slot, 1]
+                for part in range(0, 6, 2):  # they arrive while the rest of the text is read
+                    prefetch(table, rows[count] + part)
+                count += 1
         state = zero
         for place in range(count):
             row = rows[place]

@@ -50,6 +50,20 @@ def store(_: Any, array: Any, row: Any, values: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, row: Any) -> Any:
+    """Start to bring the row'th 32 values into the processor's cache, without waiting for them."""
+
+    def build(context: Any, builder: Any, _: Any, given: Any) -> None:
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        address = builder.bitcast(_address(context, builder, array, *given), pointer)
+        fetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(fetch, [address, number(0), number(3), number(1)])  # to read, to keep, data
+
+    return types.void(array, types.intp), build
+
+
+@intrinsic
 def repeat(_: Any, value: Any) -> Any:
     """Return one number in every lane."""
 

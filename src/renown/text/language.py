@@ -34,10 +34,31 @@ def _detect(text: str) -> str:
     return str(pycld2.detect(text, isPlainText=True, bestEffort=True)[2][0][1])
 
 
-def _mostly_script(texts: pl.Series) -> pl.Series:
-    script = texts.str.count_matches(_NOT_LATIN)
-    enough = script >= 4
-    return enough & (script * 3 >= texts.set(~enough, "").str.count_matches("[A-Za-z]"))
+@cache
+def _weighing() -> tuple[list[pl.Expr], ...]:
+    """Return the steps from `text` and `said_other` to `prose`, `is_suspect` and `is_plain`."""
+    prose, english, foreign, signs, script = map(
+        pl.col, ("prose", "english", "foreign", "signs", "script")
+    )
+    uncapitalised = prose.str.replace_all(r"\p{Lu}[^ '’]*", " ")
+    cleaned = pl.col("text").str.head(_SAMPLE_CHARACTERS).str.replace_all(_NOT_PROSE, " ")
+    counts = [
+        prose.str.count_matches(_any_of("english_signs")).alias("english"),
+        (" " + prose + " ").str.extract_all(_any_of("foreign_signs")).alias("foreign"),
+        uncapitalised.str.count_matches(f"{_BEYOND_ASCII}|{_any_of('foreign_signs')}")
+        .add(pl.col("said_other"))
+        .alias("signs"),
+        prose.str.count_matches(_NOT_LATIN).alias("script"),
+    ]
+    latin = pl.when(script >= 4).then(prose).str.count_matches("[A-Za-z]")
+    mostly_script = (script * 3 >= latin).fill_null(False)
+    worded = (english <= foreign.list.len() // 2) & (signs > english)
+    many = (signs >= _MANY_SIGNS) & (foreign.list.n_unique() >= _MANY_SIGNS)
+    verdicts = [
+        (mostly_script | (worded & prose.str.contains(_THREE_WORDS))).alias("is_suspect"),
+        ((mostly_script | many) & (english == 0)).alias("is_plain"),
+    ]
+    return [cleaned.alias("prose")], counts, verdicts
 
 
 def in_other_language(
@@ -61,17 +82,11 @@ def in_other_language(
     places = (hint | said_other).arg_true()
     if places.is_empty():
         return other
-    prose = texts.gather(places).str.head(_SAMPLE_CHARACTERS).str.replace_all(_NOT_PROSE, " ")
-    english = prose.str.count_matches(_any_of("english_signs"))
-    foreign = (" " + prose + " ").str.extract_all(_any_of("foreign_signs"))
-    signs = prose.str.replace_all(r"\p{Lu}[^ '’]*", " ").str.count_matches(
-        f"{_BEYOND_ASCII}|{_any_of('foreign_signs')}"
-    ) + said_other.gather(places)
-    mostly_script = _mostly_script(prose)
-    worded = (english <= foreign.list.len() // 2) & (signs > english)
-    worded &= prose.str.contains(_THREE_WORDS)
-    many = (signs >= _MANY_SIGNS) & (foreign.list.n_unique() >= _MANY_SIGNS)
-    sure = (mostly_script | many) & (english == 0) & (tuple(known) == ("en",))
-    asked, allowed = (worded | mostly_script) & ~sure, {*known, "un"}
+    rows = pl.DataFrame({"text": texts.gather(places), "said_other": said_other.gather(places)})
+    for step in _weighing():  # few steps, as each call of Polars has to win back Python's lock
+        rows = rows.with_columns(step)
+    prose, is_suspect, is_plain = rows.select("prose", "is_suspect", "is_plain")
+    sure = is_plain & (tuple(known) == ("en",))
+    asked, allowed = is_suspect & ~sure, {*known, "un"}
     verdicts = [_detect(text) not in allowed for text in prose.filter(asked).to_list()]
     return other.clone().scatter(places.filter(sure.scatter(asked.arg_true(), verdicts)), True)
