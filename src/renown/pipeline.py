@@ -10,6 +10,7 @@ from renown.brands.matching import Matcher
 from renown.models.base import Model
 from renown.schema import IS_COUNTABLE, Flag
 from renown.text.language import in_other_language
+from renown.text.restoring import restored
 from renown.text.terms import MARK
 from renown.threads import on_all_cores
 
@@ -47,13 +48,11 @@ def to_mentions(
 def _scored(rows: pl.DataFrame, matcher: Matcher | None, model: Model, whole: bool) -> pl.DataFrame:
     unwanted = rows["brand"].is_null() & (not whole)
     wanted = rows["text"].is_not_null() & ~unwanted & rows["flag"].ne_missing(Flag.OUTSIDE_PERIOD)
-    foreign = in_other_language(
-        rows["text"] if wanted.all() else rows["text"].set(~wanted, None),
-        rows["language"],
-        model.languages,
-    )
+    texts = rows["text"] if wanted.all() else rows["text"].set(~wanted, None)
+    texts = restored(texts) if model.reads_restored else texts
+    foreign = in_other_language(texts, rows["language"], model.languages)
     wanted &= ~foreign
-    chosen = rows.select("text", "brand").filter(wanted)
+    chosen = pl.DataFrame([texts, rows["brand"]]).filter(wanted)
     scores = model.describe(
         marked(chosen, matcher.brands) if matcher and model.reads_brand else chosen["text"]
     )

@@ -7,6 +7,7 @@ import polars as pl
 
 from renown.brands.brand import Brand, same_name
 from renown.brands.rules import Terms, holds
+from renown.text.restoring import restored
 from renown.text.terms import accented_letters, fold
 
 
@@ -94,7 +95,7 @@ class Matcher:
         All brands' clues are sought in one pass, which also settles the plainest uses. A brand's
         full pattern is slow to compile and to run, so it sees only the texts that are left.
         """
-        signs = pl.lit(self._signs["sign"].unique()).implode()
+        texts, signs = restored(texts), pl.lit(self._signs["sign"].unique()).implode()
         text = " " + pl.lit(_folded(texts, self._is_ascii)) + " "
         hits = text.str.extract_many(signs, overlapping=True, ascii_case_insensitive=True)
         candidates = (

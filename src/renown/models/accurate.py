@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from tokenizers import Tokenizer
 
-from renown.models.base import SHIPPED, Model, softmax
+from renown.models.base import READING, SHIPPED, Model, softmax
 from renown.models.normalise import normalise
 from renown.models.passages import by_passage
 from renown.models.runtime import Network
@@ -19,10 +19,12 @@ class Accurate(Model):
     """Sentiment toward the marked brand, or of the whole text; see its card in docs/models."""
 
     name = "accurate"
+    reads_restored = True
 
     def __init__(self, folder: Path = SHIPPED / "accurate", gpu: bool = False) -> None:
         card = json.loads((folder / "model.json").read_text("utf-8"))
-        self.version, self.label_weights = card["version"], tuple(card["label_weights"])
+        self.version = f"{card['version']}.{READING}"
+        self.label_weights = tuple(card["label_weights"])
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._network = Network(folder / "model.onnx", gpu)
 

@@ -11,6 +11,8 @@ import polars as pl
 from renown.schema import SENTIMENTS, chance
 
 SHIPPED = Path(__file__).parent / "weights"
+READING = 2
+"""Part of the version of `accurate` and `fast`. Raise it when restoring or marking changes."""
 _MEANINGS = (
     "neg(ative)?|bearish|[12] stars?",
     "neu(tral)?|mixed|3 stars",
@@ -28,6 +30,8 @@ class Model(ABC):
     """The languages that it knows; empty if it takes any."""
     reads_brand: bool = True
     """Whether texts should reach it with the brand replaced by `renown.text.terms.MARK`."""
+    reads_restored: bool = False
+    """Whether texts should first go through `renown.text.restoring.restored`."""
     batch_rows: int = 10_000
     """How many posts to give it between two reports of progress."""
     thread_rows: int | None = None

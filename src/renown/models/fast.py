@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from renown.models.base import SHIPPED, Model, softmax
+from renown.models.base import READING, SHIPPED, Model, softmax
 from renown.models.byte_tokens import as_bytes, next_token
 from renown.models.lanes import WIDTH, add, larger, load, prefetch, repeat, store, times
 from renown.models.passages import by_passage
@@ -93,12 +93,14 @@ class Fast(Model):
     """Sentiment toward the marked brand, or of the whole text; see its card in docs/models."""
 
     name = "fast"
+    reads_restored = True
     batch_rows = 50_000
     thread_rows = 25_000
 
     def __init__(self, folder: Path = SHIPPED / "fast") -> None:
         with np.load(folder / "model.npz") as saved:
-            self.version, self.label_weights = str(saved["version"]), tuple(saved["label_weights"])
+            self.version = f"{saved['version']}.{READING}"
+            self.label_weights = tuple(saved["label_weights"])
             arrays = (np.ascontiguousarray(saved[name]) for name in ("table", "hidden", "head"))
             self._weights = _index(saved["hashes"]), *arrays
 

@@ -80,6 +80,7 @@ class HuggingFace(Model):
     """Scores the whole text, as such models were trained to; it is not told the brand."""
 
     reads_brand = False
+    reads_restored = True
     languages = ()
 
     def __init__(self, folder: Path, gpu: bool = False) -> None:

@@ -18,7 +18,7 @@ class TwoWay(Model):
             raise InputError(f"--two-way needs a sentiment model, and {model.name} is not one.")
         self._model = model
         self.name, self.version, self.languages = model.name, model.version, model.languages
-        self.reads_brand = model.reads_brand
+        self.reads_brand, self.reads_restored = model.reads_brand, model.reads_restored
         self.batch_rows, self.thread_rows = model.batch_rows, model.thread_rows
 
     def predict(self, texts: pl.Series) -> np.ndarray:

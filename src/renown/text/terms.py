@@ -8,6 +8,8 @@ from functools import cache
 
 import polars as pl
 
+from renown.text.restoring import restored_term
+
 MARK = "\ue000"
 """Stands in a text where the brand was named, so that a model never sees the name itself."""
 
@@ -24,7 +26,8 @@ _UNDECOMPOSED = str.maketrans("øłđħı", "oldhi")
 
 def fold(text: str) -> str:
     """Return the text in lower case, without the accents of Latin letters."""
-    bare = re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text.lower()))
+    lower = unicodedata.normalize("NFD", restored_term(text).lower())
+    bare = re.sub("(?<=[a-z])[\u0300-\u036f]+", "", lower)
     return unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED)
 
 
