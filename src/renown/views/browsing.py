@@ -14,6 +14,7 @@ from renown.views import charts
 from renown.views.data import by_brand, changes_by_brand, left_out_by_brand, period_of
 from renown.views.page import SHOWN_CHANGES
 from renown.views.theme_charts import theme_bars, theme_grid
+from renown.views.trends import net_trend, volume_trend
 
 _THEMED_BRANDS, _GRID_THEMES = 4, 3
 
@@ -120,8 +121,8 @@ def overview_charts(found: Overview, colours: list[str]) -> dict[str, charts.Spe
         )
         is_volume, every = pl.col("measure") == "volume", timeline.every
         if trend.height:
-            specs["net"] = charts.net_trend(trend, every, colours, marks.filter(~is_volume))
-            specs["volume"] = charts.volume_trend(trend, every, colours, marks.filter(is_volume))
+            specs["net"] = net_trend(trend, every, colours, marks.filter(~is_volume))
+            specs["volume"] = volume_trend(trend, every, colours, marks.filter(is_volume))
     grid = theme_grid(found.themes, names)
     if grid and len({cell["theme"] for cell in grid["data"]["values"]}) >= _GRID_THEMES:
         specs["grid"] = grid

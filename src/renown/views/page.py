@@ -14,6 +14,7 @@ from renown.views import charts
 from renown.views.data import as_data
 from renown.views.html import render
 from renown.views.theme_charts import theme_bars, theme_grid
+from renown.views.trends import net_trend, volume_trend
 
 DETAILED_BRANDS, SHOWN_CHANGES = 12, 8
 REASONS = {
@@ -40,8 +41,8 @@ def _brand_charts(findings: Findings, name: str, names: list[str]) -> dict[str, 
     if findings.timeline and (trend := findings.timeline.trend.filter(brand=name))["volume"].sum():
         every, is_volume = findings.timeline.every, pl.col("measure") == "volume"
         changes = findings.changes.table.filter(pl.col("rank") <= SHOWN_CHANGES, brand=name)
-        specs["net"] = charts.net_trend(trend, every, names, changes.filter(~is_volume))
-        specs["volume"] = charts.volume_trend(trend, every, names, changes.filter(is_volume))
+        specs["net"] = net_trend(trend, every, names, changes.filter(~is_volume))
+        specs["volume"] = volume_trend(trend, every, names, changes.filter(is_volume))
     if (themes := findings.themes.table.filter(brand=name)).height:
         specs["themes"] = theme_bars(themes)
     for (side,), words in findings.words.filter(brand=name).group_by("label"):
@@ -64,8 +65,8 @@ def _overview_charts(findings: Findings, names: list[str]) -> dict[str, charts.S
     if findings.timeline and len(names) > 1:
         lined = names[: len(charts.PALETTE)]
         trend = findings.timeline.trend.filter(pl.col("brand").is_in(lined))
-        specs["net"] = charts.net_trend(trend, findings.timeline.every, lined)
-        specs["volume"] = charts.volume_trend(trend, findings.timeline.every, lined)
+        specs["net"] = net_trend(trend, findings.timeline.every, lined)
+        specs["volume"] = volume_trend(trend, findings.timeline.every, lined)
     return specs
 
 
