@@ -295,7 +295,7 @@ def test_a_worker_with_another_polars_is_refused():
 @pytest.mark.parametrize(
     ("without", "advice"),
     [
-        ("sys.modules['pyspark'] = None", 'pip install "renown[spark]"'),
+        ("sys.modules['pyspark'] = None", 'pip install ".[spark]"'),
         pytest.param("os.environ['JAVA_HOME'] = '.'", "apt install", marks=needs_extra),
     ],
 )

@@ -28,5 +28,5 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'renown.spark' has no attribute {name!r}")
     if not (find_spec("pyspark") and find_spec("pyarrow")):
-        raise InputError('Spark needs an extra. Install it with: pip install "renown[spark]"')
+        raise InputError('Spark needs an extra. In Renown\'s checkout, run: pip install ".[spark]"')
     return getattr(import_module(f"renown.spark.{_HOMES[name]}"), name)
