@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
+from renown.models.accurate import MAX_TOKENS
 from renown.models.normalise import normalise
 from renown.text.terms import MARK
 
-MAX_TOKENS = 128
 EMOJI_NAMES = {
     sign[0]: data["en"].strip(":").replace("_", " ")
     for sign, data in emoji.EMOJI_DATA.items()

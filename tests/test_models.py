@@ -197,3 +197,10 @@ def test_labels_without_a_meaning_are_not_guessed():
 def test_a_folder_without_a_model_is_named():
     with pytest.raises(renown.InputError, match="holds no model"):
         labels(["good"], model=Path())
+
+
+@pytest.mark.parametrize("place", ["{0}{0}{1}", "{0}{1} {0}", "{1} {0}{0}"])
+def test_the_brand_is_read_in_a_short_post_of_very_many_tokens(place):
+    text = place.format("1-2, 3-4; " * 18, "Lumo is awful and I hate it.")
+
+    assert renown.score([text], "Lumo")["label"].item() == "negative"

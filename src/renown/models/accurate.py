@@ -11,7 +11,9 @@ from renown.models.base import READING, SHIPPED, Model, softmax
 from renown.models.normalise import normalise
 from renown.models.passages import by_passage
 from renown.models.runtime import Network
+from renown.text.terms import MARK
 
+MAX_TOKENS = 128
 _CHUNK = 8192
 
 
@@ -26,6 +28,8 @@ class Accurate(Model):
         self.version = f"{card['version']}.{READING}"
         self.label_weights = tuple(card["label_weights"])
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_truncation()
+        self._mark = self._tokenizer.token_to_id(MARK)
         self._network = Network(folder / "model.onnx", gpu)
 
     def predict(self, texts: pl.Series) -> np.ndarray:
@@ -38,6 +42,15 @@ class Accurate(Model):
         logits = []
         for start in range(0, len(distinct), _CHUNK):
             encoded = self._tokenizer.encode_batch_fast(distinct.slice(start, _CHUNK).to_list())
-            logits.append(self._network.logits([row.ids for row in encoded]))
+            logits.append(self._network.logits([self._fitted(row.ids) for row in encoded]))
         places = texts.replace_strict(distinct, range(len(distinct)), return_dtype=pl.Int64)
         return softmax(np.concatenate(logits))[places.to_numpy()]
+
+    def _fitted(self, ids: list[int]) -> list[int]:
+        """Cut a passage that is dense with signs or figures to the stretch round the brand."""
+        if len(ids) <= MAX_TOKENS:
+            return ids
+        (first, *inner, last), room = ids, MAX_TOKENS - 2
+        at = inner.index(self._mark) if self._mark in inner else 0
+        start = min(max(at - room // 2, 0), len(inner) - room)
+        return [first, *inner[start : start + room], last]
