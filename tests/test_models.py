@@ -204,3 +204,25 @@ def test_the_brand_is_read_in_a_short_post_of_very_many_tokens(place):
     text = place.format("1-2, 3-4; " * 18, "Lumo is awful and I hate it.")
 
     assert renown.score([text], "Lumo")["label"].item() == "negative"
+
+
+@pytest.mark.parametrize(
+    ("kind", "words", "cause"),
+    [
+        ("BertModel", ["good"], "lack classifier"),
+        ("BertForSequenceClassification", [], "tokenizer"),
+        ("BertForSequenceClassification", ["good", "bad", "worse"], "tokenizer"),
+    ],
+)
+def test_an_incomplete_hugging_face_folder_gives_no_scores(kind, words, cause):
+    transformers = pytest.importorskip("transformers")
+    sizes = {"hidden_size": 4, "num_hidden_layers": 1, "num_attention_heads": 1, "vocab_size": 6}
+    config = transformers.BertConfig(id2label={0: "negative", 1: "positive"}, **sizes)
+    getattr(transformers, kind)(config).save_pretrained("theirs")
+    if words:
+        vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+        numbered = {word: at for at, word in enumerate(vocabulary)}
+        transformers.BertTokenizer(numbered).save_pretrained("theirs")
+
+    with pytest.raises(renown.InputError, match=cause):
+        labels(["good"], model="theirs")

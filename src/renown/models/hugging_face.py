@@ -51,9 +51,16 @@ class _TorchNetwork:
         from transformers import AutoModelForSequenceClassification
 
         self._device = torch_device(gpu)
-        self._model = AutoModelForSequenceClassification.from_pretrained(
-            folder, local_files_only=True, trust_remote_code=False, weights_only=True
-        ).to(self._device)
+        model, loading = AutoModelForSequenceClassification.from_pretrained(
+            folder, local_files_only=True, trust_remote_code=False, weights_only=True,
+            output_loading_info=True,
+        )  # fmt: skip
+        if missing := loading["missing_keys"]:  # they would be filled with random numbers
+            raise InputError(
+                f"The weights in {folder} lack {min(missing)}. Choose a model that was trained "
+                "to classify texts, or train this one with renown train."
+            )
+        self._model = model.to(self._device)
 
     def logits(self, tokens: Sequence[list[int]]) -> np.ndarray:
         import torch
@@ -74,6 +81,17 @@ def _tokenizer(folder: Path) -> Any:
     return AutoTokenizer.from_pretrained(
         folder, local_files_only=True, trust_remote_code=False
     ).backend_tokenizer
+
+
+def _check_words(tokenizer: Tokenizer, config: dict[str, Any], folder: Path) -> None:
+    """Refuse a tokenizer with no words, which stands in for missing files, or with too many."""
+    added = {token.content for token in tokenizer.get_added_tokens_decoder().values()}
+    ids = [number for token, number in tokenizer.get_vocab().items() if token not in added]
+    if not ids or max(ids) >= config.get("vocab_size", np.inf):
+        raise InputError(
+            f"The tokenizer in {folder} is missing, or is another model's. Save the model's own "
+            "tokenizer there."
+        )
 
 
 class HuggingFace(Model):
@@ -105,6 +123,7 @@ class HuggingFace(Model):
                 f"{folder} holds no model that can be loaded ({error}). It needs config.json, "
                 "the tokenizer's files and the weights."
             ) from error
+        _check_words(self._tokenizer, config, folder)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(
             min(_LONGEST, config.get("max_position_embeddings", 512) - 2)
