@@ -14,6 +14,7 @@ from renown.text.terms import MARK, changed_where, fold, has_mark, joined, mark_
 _WORD_BREAK = r"(?<=[A-Za-z][a-z])(?<!Mc)(?=[A-Z\d])|-(?=[A-Z])|[\s_:,/]+"
 _MID_SENTENCE = r"(?<before>\b[a-z]+,? )"
 _MOST_LEADING_WORDS = 4
+_NEGATIONS = ("not", "never")
 
 
 def mark(texts: pl.Series, terms: Sequence[str]) -> pl.Series:
@@ -42,7 +43,7 @@ def _loosely(name: str) -> list[str]:
     ends = [*words[:1], *(part[0] for part in bracketed if len(part) == 1)]
     phrases += [part for part in bracketed if len(part) > 1]
     tiers = (
-        [_phrase(phrase) for phrase in phrases],
+        [_titled(p) if _could_be_opinion(p) else _phrase(p) for p in phrases],
         _single_words(ends, surname=words[-1] if len(words) > 1 else ""),
     )
     return ["|".join(dict.fromkeys(options)) for options in tiers if options]
@@ -65,10 +66,22 @@ def _phrase(words: Sequence[str]) -> str:
     return "(?i:[@#]?" + r"[\s:\-]{0,3}".join(parts) + ")"
 
 
+def _titled(words: Sequence[str]) -> str:
+    """Match the words written as a name: each with a capital, and not shouted."""
+    return r"\b" + " ".join(pl.escape_regex(word.capitalize()) for word in words) + r"s?\b"
+
+
 @cache
-def _telling_words() -> frozenset[str]:
+def _opinion_and_common_words() -> tuple[frozenset[str], frozenset[str]]:
     lists = map(word_list, ("stop_words", "filler", "not_topics"))
-    return frozenset(default_words()).union(*lists)
+    return frozenset(default_words()), frozenset[str]().union(*lists)
+
+
+def _could_be_opinion(words: Sequence[str]) -> bool:
+    """Tell whether words could carry a view or turn one round, as "good game" and "not on" do."""
+    (opinion, common), folded = _opinion_and_common_words(), [fold(word) for word in words]
+    is_short_verdict = len(words) < 3 and not opinion.isdisjoint(folded)
+    return is_short_verdict or all(word in opinion or word in common for word in folded)
 
 
 def _single_words(firsts: Sequence[str], surname: str) -> list[str]:
@@ -79,14 +92,18 @@ def _single_words(firsts: Sequence[str], surname: str) -> list[str]:
     """
     anywhere, mid_sentence = [], []
     for word in (w for w in (*firsts, surname) if len(w) > 2 and w[0].isalpha()):
-        capitalised = rf"\b{word[0].upper()}(?i:{joined(word[1:])}s?)\b"
-        is_telling = fold(word) in _telling_words()
-        if not is_telling and fold(word) not in shipped().ordinary:
+        if _could_be_opinion([word]):
+            mid_sentence += [_titled([word])] * (fold(word) not in _NEGATIONS)
+        elif fold(word) not in shipped().ordinary:
             anywhere += [rf"(?i:[@#]\w*{joined(word)}\w*)"] * (len(word) > 3) + [_phrase([word])]
-        elif is_telling or word not in firsts:
-            mid_sentence.append(capitalised)
+        elif word in firsts:
+            anywhere += [
+                rf"(?i:#{joined(word)}\w*)",
+                _titled([word]),
+                rf"\b{pl.escape_regex(word.upper())}\b",
+            ]
         else:
-            anywhere += [rf"(?i:#{joined(word)}\w*)", capitalised]
+            mid_sentence.append(_titled([word]))
         if word in firsts:
             anywhere.append(rf"(?i:@{joined(word)}\w*)")
     return anywhere + [f"{_MID_SENTENCE}(?:{'|'.join(mid_sentence)})"] * bool(mid_sentence)
