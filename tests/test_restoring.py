@@ -1,3 +1,5 @@
+from functools import partial
+
 import polars as pl
 import pytest
 from hypothesis import given
@@ -32,6 +34,7 @@ SPELLINGS = {
     "hexadecimal": escaped(PLAIN, "&#x{:x};"),
     "named": PLAIN.replace("’", "&rsquo;").replace("é", "&eacute;"),
     "from R": escaped(PLAIN, "<U+{:04X}>"),
+    "garbled twice": as_windows_shows(PLAIN).replace("Ã©", "ÃƒÂ©"),
     "unseen": PLAIN.replace("um", "u\u200bm").replace("oo", "o\u00ado"),
 }
 
@@ -56,9 +59,41 @@ def test_every_spelling_is_found_and_scored_alike_and_kept_as_given(model, tmp_p
 
 @pytest.mark.parametrize("model", ["accurate", "fast"])
 def test_hollow_stars_are_not_praise(model):
-    scores = renown.score(["Lumo ★☆☆☆☆", "Lumo ★★☆☆☆", "Lumo ★★★★☆"], "Lumo", model)
+    bad = ["★☆☆☆☆", "★★☆☆☆", "★★★★☆☆☆☆☆☆", as_windows_shows("★☆☆☆☆"), "&#9733;" + "&#9734;" * 4]
 
-    assert scores["label"].to_list() == ["negative", "negative", "positive"]
+    scores = renown.score([f"Lumo {stars}" for stars in [*bad, "★★★★☆"]], "Lumo", model)
+
+    assert scores["label"].to_list() == ["negative"] * 5 + ["positive"]
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("&#55357;&#56865;", "😡"),
+        ("<U+D83D><U+DE21>", "😡"),
+        ("Å»abka", "Żabka"),
+        ("L&#39;OR&Eacute;AL", "L'ORÉAL"),
+        ("ＡＴ＆Ｔ", "AT&T"),
+    ],
+)
+def test_other_spellings_of_one_sign(text, plain):
+    assert restored(pl.Series([text])).item() == plain
+
+
+@pytest.mark.parametrize(
+    "spell", [partial(styled, first=0x1D41A), lambda text: text.replace("e", "\u00ade")]
+)
+def test_a_report_is_the_same_in_any_spelling(root, spell):
+    posts = renown.read(root / "examples/posts.csv")["text", "created_at", "author"].drop_nulls()
+    posts = posts.with_columns(pl.col("text").str.replace_all("(?i)lumo", "Apple"))
+    posts = posts.filter(~pl.col("text").str.contains("^RT |http"))
+    respelt = posts.with_columns(text=pl.Series(map(spell, posts["text"])))
+
+    plain, odd = (renown.report(p, ["Apple"], model="fast") for p in (posts, respelt))
+
+    assert odd.brands.equals(plain.brands)
+    assert odd.themes.equals(plain.themes)
+    assert odd.findings.words.equals(plain.findings.words)
 
 
 def test_a_name_typed_in_wide_letters_is_found_in_either_width():
@@ -68,13 +103,36 @@ def test_a_name_typed_in_wide_letters_is_found_in_either_width():
 
 
 @pytest.mark.parametrize(
-    "text", ["NESTLÉ’s", "São João, NÃO", "château âgé", "naïve…", "R&D; Q&A;", "Ⓜ️ ™ ² ½", "好！"]
+    "text",
+    [
+        "NESTLÉ’s",
+        "São João, NÃO",
+        "château âgé",
+        "naïve…",
+        "R&D; Q&A;",
+        "Ⓜ️ ™ ² ½",
+        "好！",
+        "“ITAPOÃ”",
+        "pay&regret;",
+        "★☆★☆",
+    ],
 )
 def test_ordinary_writing_is_left_alone(text):
     assert restored(pl.Series([text])).item() == text
 
 
-PIECES = ["a", " ", ";", "&", "#", "&#55357;", "&#999999;", "<U+FFFFFFFF>", *"ÃÂâðŸ€™©★☆𝐚\u200b"]
+PIECES = [
+    "a",
+    " ",
+    ";",
+    "&",
+    "#",
+    "&#55357;",
+    "&#56865;",
+    "&#999999;",
+    "<U+FFFFFFFF>",
+    *"ÃÂâðŸ€™©★☆𝐚\u200b",
+]
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join), max_size=6))

@@ -32,6 +32,7 @@ from renown.result import Analysis
 from renown.sources.files.airings import read_airings
 from renown.sources.files.times import check_zone
 from renown.text.patterns import unescape
+from renown.text.restoring import restored
 
 _Question = tuple[datetime, datetime | None] | pl.DataFrame
 """A start and an end, or the airings."""
@@ -73,7 +74,7 @@ def _reaction_model() -> Classic:
 def _with_reactions(evidence: Evidence, picked: pl.DataFrame) -> pl.DataFrame:
     posts = with_text(evidence, picked)
     texts = posts.select(unescape(pl.col("text").str.head(2000))).to_series()
-    return posts.with_columns(reaction=_reaction_model().describe(texts)["label"])
+    return posts.with_columns(reaction=_reaction_model().describe(restored(texts))["label"])
 
 
 def _answer(

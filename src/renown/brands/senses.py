@@ -9,6 +9,7 @@ from renown.brands.brand import Brand
 from renown.brands.judging import Judge, shipped
 from renown.picking import picked
 from renown.schema import IS_COUNTABLE
+from renown.text.restoring import restored
 from renown.text.terms import fold
 from renown.threads import on_all_cores
 
@@ -60,14 +61,14 @@ def other_senses(
     """Learn from all mentions; return a test of which rows of a batch mean the ordinary word."""
     words, _ = _in_doubt(brands, [])
     judges = {
-        name: Judge(brands[name], words[name], part["text"])
+        name: Judge(brands[name], words[name], restored(part["text"]))
         for (name,), part in sense_sample(mentions, brands)
         .partition_by("brand", as_dict=True)
         .items()
     }
 
     def flagged(job: pl.DataFrame) -> pl.Series:
-        return job["at"].filter(judges[job["brand"][0]].means_the_word(job["text"]))
+        return job["at"].filter(judges[job["brand"][0]].means_the_word(restored(job["text"])))
 
     def test(batch: pl.DataFrame) -> pl.Series:
         is_word = pl.repeat(False, batch.height, eager=True)

@@ -25,6 +25,7 @@ from renown.reputation.voices import LOT, SIDES, speaker
 from renown.schema import IS_ATTENTION, IS_OPINION, Flag, chance
 from renown.text.patterns import bare
 from renown.text.phrases import ANY_LINK, READ_CHARACTERS
+from renown.text.restoring import with_restored
 
 _TEXTS, _MOST_TEXTS, _LEAST_TEXTS = 72_000, 3_000, 150
 """Texts read for all changes, and the bounds on those read for one span."""
@@ -108,7 +109,7 @@ class _Reader:
     def __init__(self, posts: pl.DataFrame, evidence: Evidence) -> None:
         themes = pl.col("aspects").list.eval(pl.element().struct.field("theme"))
         apart = pl.col("flag").replace_strict(SET_APART, default=None, return_dtype=pl.String)
-        read = posts.select(
+        read = with_restored(posts).select(
             "brand",
             pl.col("text").str.head(READ_CHARACTERS).fill_null(""),
             themes=pl.when(apart.is_null()).then(themes).otherwise(pl.concat_list(apart)),

@@ -11,6 +11,7 @@ from renown.schema import chance
 from renown.stats.keyness import keyness
 from renown.text.patterns import reposted_author
 from renown.text.phrases import READ_CHARACTERS, phrases
+from renown.text.restoring import with_restored
 
 SIDES = ["negative", "positive"]
 LOT = pl.struct("text", "created_at", "author").hash()
@@ -35,7 +36,7 @@ def telling_words(
     sample = picked(
         drawn.select("brand", "label", pl.col("text").str.head(READ_CHARACTERS))
     ).unique()
-    sample = sample.with_columns(marked(sample, brands))
+    sample = sample.with_columns(marked(with_restored(sample), brands))
     sizes = sample.group_by("brand", "label").len("side_size")
     sizes = sizes.with_columns(
         rest_size=pl.col("side_size").sum().over("brand") - pl.col("side_size")

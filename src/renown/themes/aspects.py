@@ -11,6 +11,7 @@ from renown.pipeline import marked
 from renown.schema import IS_ATTENTION, IS_OPINION, chance
 from renown.text.lists import word_list
 from renown.text.patterns import LINK, any_word
+from renown.text.restoring import with_restored
 from renown.text.terms import MARK
 from renown.themes.tagging import Tagger
 from renown.themes.theme import Theme
@@ -34,6 +35,7 @@ def theming(
     tagger, judge = Tagger(themes, brands), _judge(model, size)
 
     def aspects(rows: pl.DataFrame) -> pl.DataFrame:
+        rows = with_restored(rows)
         hits = tagger.find(rows["text"])
         found = rows[hits["at"]].with_columns(hits["theme"])
         if judge:

@@ -9,6 +9,7 @@ from renown.brands.brand import Brand
 from renown.picking import picked
 from renown.schema import IS_OPINION, chance
 from renown.text.phrases import READ_CHARACTERS
+from renown.text.restoring import with_restored
 from renown.themes.nouns import topic_nouns
 from renown.themes.tagging import Tagger, inflected, plain, vocabulary
 from renown.themes.theme import Theme
@@ -62,6 +63,7 @@ def _sample(opinions: pl.LazyFrame) -> pl.DataFrame:
             "brand", pl.col("text").str.head(READ_CHARACTERS), sided=1 - pl.col(chance("neutral"))
         )
         .pipe(picked)
+        .pipe(with_restored)
         .sort("brand", "text", "sided")
     )
 

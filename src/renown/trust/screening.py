@@ -12,6 +12,7 @@ from renown.brands.senses import other_senses
 from renown.schema import IS_ATTENTION, IS_COUNTABLE, IS_OPINION, Flag
 from renown.spill import Spill
 from renown.text.patterns import reposted_author
+from renown.text.restoring import with_restored
 from renown.threads import on_all_cores
 from renown.trust.accounts import suspects
 from renown.trust.coordination import with_groups
@@ -55,6 +56,7 @@ def _first_of(rules: list[Rule]) -> dict[str, pl.Expr]:
 def judge(posts: pl.DataFrame, own: OwnAccounts) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the verdicts on a stretch's posts, and its suspect accounts."""
     posts = in_order(posts.filter(~own.holds(posts["author"], posts["brand"])))
+    posts = with_restored(posts)
     posts = with_signs(posts.with_columns(plain=plain(posts["text"])), own)
     is_spam, is_desk = pl.col("spam").is_not_null(), pl.col("desk").is_not_null()
     posts = posts.with_columns(compared=~(pl.col("rated") | pl.col("repost") | is_spam | is_desk))

@@ -13,6 +13,7 @@ from renown.reputation.voices import SIDES
 from renown.schema import chance
 from renown.text.lists import word_list
 from renown.text.patterns import HANDLE, LINK
+from renown.text.restoring import with_restored
 from renown.text.terms import MARK, mark_named
 
 _TRIED, _MARKED, _READ_CHARACTERS = 80, 4, 1_000
@@ -49,6 +50,7 @@ def drivers(text: str, brand: Brand, model: Model) -> list[Driver]:
 
     texts = [text, *map(without, words), "", *(places[word][0][0] for word in words)]
     rows = pl.DataFrame({"text": texts, "brand": brand.name})
+    rows = with_restored(rows) if model.reads_restored else rows
     shown = marked(rows, {brand.name: brand}) if model.reads_brand else rows["text"]
     scores = model.describe(shown)
     chances = scores.select(map(chance, SIDES)).to_numpy().clip(1e-5, 1 - 1e-5)
