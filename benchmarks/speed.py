@@ -88,12 +88,12 @@ def models(data: Path) -> None:
             about,
             min(size, len(about) // 3),
         )
-    rounds: dict[str, list[float]] = {name: [] for name in scorers}
-    for n in range(3):  # in turn, so that a slow minute of the machine falls on all alike
-        for name, (score, pool, size) in scorers.items():
-            score(pool[-64:])
-            rounds[name].append(size / seconds(partial(score, pool[n * size : (n + 1) * size])))
-    rates = {name: median(rates) for name, rates in rounds.items()}
+    rates = {}
+    for name, (score, pool, size) in scorers.items():
+        score(pool[-64:])
+        rates[name] = size / median(
+            seconds(partial(score, pool[n * size : (n + 1) * size])) for n in range(3)
+        )
     peers_named = ("roberta-base pipeline", "VADER", "fastText")
     show(
         "Posts a second",
