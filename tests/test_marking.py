@@ -4,7 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import renown
+from renown.brands.brand import Brand
 from renown.brands.marking import mark
+from renown.brands.matching import Matcher
 from renown.brands.parsing import is_term
 from renown.text.terms import MARK
 
@@ -75,3 +77,18 @@ def test_any_name_leaves_a_mark_in_any_text(name):
     texts = pl.Series([name, name.upper(), "a b", ""])
 
     assert mark(texts, [name]).str.contains(MARK).all()
+
+
+@pytest.mark.parametrize("text", ["I ❤️Lumo", "✈️Lumo é ótima", "😡Lumo’s app"])
+def test_a_name_straight_after_an_emoji_is_found(text):
+    assert Matcher([Brand("Lumo")]).find(pl.Series([text]))["brand"].to_list() == ["Lumo"]
+    assert "Lumo" not in marked("Lumo", text)
+
+
+PIECES = ["Lumo", "lumo", "Air", "Lúmo", "#", "@", "Fail", " ", "-", "’s", "😡", "x", "_", "7", "é"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
+def test_an_accent_elsewhere_in_a_text_changes_no_mark(text):
+    for brand in ("Lumo", "Lumo Air", "LumoAir"):
+        assert marked(brand, f"{text}. ñ") == marked(brand, f"{text}. n")[:-1] + "ñ"

@@ -55,10 +55,11 @@ def score(
         rows = rows.with_columns(brand=given)
     matcher, scorer = Matcher.from_column(names, brands), load_model(model)
     text, shown = pl.col("text"), [*scorer.describe(rows["text"].clear()).columns, "flag"]
-    posts = rows.with_columns(readable(text)).with_columns(
-        held_text(text),
-        flag=text_flag(text),
-        language=pl.lit(None, pl.String),
+    posts = (
+        rows.lazy()  # which spreads the work over the cores
+        .with_columns(readable(text))
+        .with_columns(held_text(text), flag=text_flag(text), language=pl.lit(None, pl.String))
+        .collect()
     )
     batches = posts.iter_slices(4 * BATCH_ROWS) if posts.height else [posts]
     return pl.concat(

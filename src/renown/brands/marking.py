@@ -2,17 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import polars as pl
 
+from renown import limits
 from renown.brands.judging import shipped
 from renown.models.lexicon import default_words
 from renown.text.lists import word_list
-from renown.text.terms import MARK, changed_where, fold, has_mark, joined, mark_named, spelled
+from renown.text.terms import (
+    END,
+    MARK,
+    START,
+    fold,
+    has_mark,
+    joined,
+    mark_named,
+    replaced,
+    spelled,
+)
 
 _WORD_BREAK = r"(?<=[A-Za-z][a-z])(?<!Mc)(?=[A-Z\d])|-(?=[A-Z])|[\s_:,/]+"
-_MID_SENTENCE = r"(?<before>\b[a-z]+,? )"
+_MID_SENTENCE = f"(?<before>{START}[a-z]+,? )"
 _MOST_LEADING_WORDS = 4
 _NEGATIONS = ("not", "never")
 
@@ -23,17 +34,20 @@ def mark(texts: pl.Series, terms: Sequence[str]) -> pl.Series:
     Where no term is found, the name may be respelt, or else cut to one word ("Kestrel" for
     "Kestrel Air"). A text that names the brand in no way is taken as addressed to it.
     """
-
-    def unnamed(rest: pl.Series, patterns: Sequence[str]) -> pl.Series:
-        if not patterns:
-            return f"{MARK}: " + rest
-        rest = rest.str.replace_all(patterns[0], "${before}" + MARK)
-        return changed_where(rest, ~has_mark(rest), lambda part: unnamed(part, patterns[1:]))
-
-    marked = mark_named(texts, terms)
-    return changed_where(marked, ~has_mark(marked), lambda part: unnamed(part, _loosely(terms[0])))
+    return _unnamed(mark_named(texts, terms), _loosely(terms[0]))
 
 
+def _unnamed(texts: pl.Series, patterns: Sequence[str]) -> pl.Series:
+    """Mark, in the texts with no mark yet, the first of the patterns that is found."""
+    if (places := (~has_mark(texts)).arg_true()).is_empty():
+        return texts
+    rest = texts.gather(places)
+    if patterns:
+        rest = _unnamed(replaced(rest, {patterns[0]: "${before}" + MARK}), patterns[1:])
+    return texts.clone().scatter(places, rest if patterns else f"{MARK}: " + rest)
+
+
+@lru_cache(limits.BRANDS)
 def _loosely(name: str) -> list[str]:
     """Return patterns for the name, the surest first. The group `before` is no part of it."""
     parts = [words for part in re.split(r"[()]", name) if (words := _words(part))]
@@ -68,7 +82,7 @@ def _phrase(words: Sequence[str]) -> str:
 
 def _titled(words: Sequence[str]) -> str:
     """Match the words written as a name: each with a capital, and not shouted."""
-    return r"\b" + " ".join(pl.escape_regex(word.capitalize()) for word in words) + r"s?\b"
+    return START + " ".join(pl.escape_regex(word.capitalize()) for word in words) + f"s?{END}"
 
 
 @cache
@@ -100,7 +114,7 @@ def _single_words(firsts: Sequence[str], surname: str) -> list[str]:
             anywhere += [
                 rf"(?i:#{joined(word)}\w*)",
                 _titled([word]),
-                rf"\b{pl.escape_regex(word.upper())}\b",
+                START + pl.escape_regex(word.upper()) + END,
             ]
         else:
             mid_sentence.append(_titled([word]))

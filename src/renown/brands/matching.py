@@ -7,6 +7,7 @@ import polars as pl
 
 from renown.brands.brand import Brand, same_name
 from renown.brands.rules import Terms, holds
+from renown.text.patterns import holding
 from renown.text.restoring import restored
 from renown.text.terms import accented_letters, fold
 
@@ -30,9 +31,7 @@ def _folded(texts: pl.Series, for_ascii: bool) -> pl.Series:
     """Return the texts without accents, and in lower case unless only ASCII is sought."""
     plain = {form: letter for letter, forms in accented_letters().items() for form in forms}
     plain |= dict.fromkeys(map(chr, range(0x300, 0x370)), "")
-    rows = (texts.str.len_bytes() > texts.str.len_chars()).arg_true()
-    if for_ascii:
-        rows = rows.filter(texts.gather(rows).str.contains("[\u00c0-\u036f\u1e00-\u1eff]"))
+    rows = holding(texts, "[\u00c0-\u036f\u1e00-\u1eff]" if for_ascii else r"[^\x00-\x7f]")
     return texts.clone().scatter(
         rows, texts.gather(rows).str.to_lowercase().str.replace_many(plain)
     )

@@ -53,3 +53,9 @@ def reposted_author(text: pl.Expr) -> pl.Expr:
 def any_word(words: Iterable[str]) -> str:
     """Match any of these ASCII words or phrases, whole and in any case."""
     return rf"(?i-u:\b(?:{'|'.join(map(pl.escape_regex, words))})\b)"
+
+
+def holding(texts: pl.Series, wide: str) -> pl.Series:
+    """Return the places of the texts that match a pattern which no ASCII text can."""
+    places = (texts.str.len_bytes() > texts.str.len_chars()).arg_true()
+    return places.filter(texts.gather(places).str.contains(wide)) if len(places) else places

@@ -7,6 +7,8 @@ from html.entities import html5
 
 import polars as pl
 
+from renown.text.patterns import holding
+
 _BYTES = {bytes([b]).decode("cp1252", "ignore") or chr(b): b for b in range(0x80, 0x100)}
 _TAIL = "".join(sign for sign, byte in _BYTES.items() if byte < 0xC0)
 _NOT_CLOSING = re.sub("[”’…]", "", _TAIL)  # “ITAPOÃ” is as it should be
@@ -60,10 +62,7 @@ def restored_term(term: str) -> str:
 
 def restored(texts: pl.Series) -> pl.Series:
     """Undo styled letters, escapes and garbling. No text's result depends on another."""
-    text = pl.lit(texts)
-    is_wide = text.str.len_bytes() > text.str.len_chars()
-    is_odd = text.str.contains(_ESCAPED) | pl.when(is_wide).then(text).str.contains(_WIDE)
-    places = pl.select(is_odd.arg_true()).to_series()
+    places = texts.str.contains(_ESCAPED).scatter(holding(texts, _WIDE), True).arg_true()
     if places.is_empty():
         return texts
     odd = texts.gather(places)

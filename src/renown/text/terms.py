@@ -3,17 +3,20 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 import polars as pl
 
+from renown.text.patterns import holding
 from renown.text.restoring import restored_term
 
 MARK = "\ue000"
 """Stands in a text where the brand was named, so that a model never sees the name itself."""
 
-_START, _END = r"\b{start-half}", r"\b{end-half}"
+# The invisible sign that ends ❤️ and ✈️ counts as part of a word, but must not hide the next.
+START, END = r"(?:\b{start-half}|\x{fe0f})", r"\b{end-half}"
+_OTHER_LETTER = r"[\w&&[^\x00-\x7f\x{fe0f}\x{200d}]]"
 _APOSTROPHE = "['’‘`´]"
 _ACCOUNT_SUFFIX = (
     "(?:_?(?:support|help|helps|cares?|assist|service|team|official|app|hq|news|store"
@@ -62,7 +65,7 @@ def spelled(term: str) -> str:
         parts.insert(-1, f"{_APOSTROPHE}?")
     # Scripts written without spaces have no word edges to insist on.
     start, end = (unicodedata.east_asian_width(char) != "W" for char in (term[0], term[-1]))
-    return _START * start + "".join(parts) + _END * end
+    return START * start + "".join(parts) + END * end
 
 
 def joined(term: str) -> str:
@@ -81,7 +84,7 @@ def _whole(terms: Sequence[str]) -> str:
     options = []
     for term in sorted(terms, key=len, reverse=True):
         if term in _names(terms):
-            options.append(f"[@#]{joined(term)}{_ACCOUNT_SUFFIX}{_END}")
+            options.append(f"[@#]{joined(term)}{_ACCOUNT_SUFFIX}{END}")
         options.append(spelled(term))
     return f"(?i:{'|'.join(options)})"
 
@@ -95,11 +98,11 @@ def _inside_hashtag(terms: Sequence[str]) -> str | None:
     capitals = "|".join(
         name[0].upper() + f"(?i:{joined(name[1:])})" for name in names if name[0].isalpha()
     )
-    known = f"(?i:#({_TAG_PREFIX})?(?:{any_case})({_TAG_SUFFIX})?){_END}"
+    known = f"(?i:#({_TAG_PREFIX})?(?:{any_case})({_TAG_SUFFIX})?){END}"
     if not capitals:
         return known
     return (
-        rf"{known}|#([A-Za-z0-9_]*[a-z0-9_])?(?:{capitals})([A-Z][a-z][A-Za-z0-9_]*|[0-9]+)?{_END}"
+        rf"{known}|#([A-Za-z0-9_]*[a-z0-9_])?(?:{capitals})([A-Z][a-z][A-Za-z0-9_]*|[0-9]+)?{END}"
     )
 
 
@@ -108,31 +111,44 @@ def names_any(text: pl.Expr, terms: Sequence[str]) -> pl.Expr:
     return text.str.contains("|".join(filter(None, [_whole(terms), _inside_hashtag(terms)])))
 
 
+def _for_plain_letters(pattern: str) -> str:
+    """Return a pattern that matches the same in texts with no letter beyond ASCII."""
+    pattern = re.sub(r"\[([a-z])[^\x00-\x7f]+\]\[\u0300-\u036f\]\?", r"\1", pattern)
+    return pattern.replace(START, r"(?-u:\b{start-half})").replace(END, f"(?-u:{END})")
+
+
+def replaced(texts: pl.Series, values: Mapping[str, str]) -> pl.Series:
+    """Replace each pattern in turn; they may hold START, END and spelled terms.
+
+    Unicode's word edges put a search on its slow path at the first emoji or curly quote, so only
+    the texts that need them get them.
+    """
+
+    def changed(part: pl.Series, spell: Callable[[str], str]) -> pl.Series:
+        for pattern, value in values.items():
+            if "$" not in value:
+                part = part.str.replace_all(spell(pattern), value)
+            elif len(found := part.str.contains(spell(pattern)).arg_true()):  # groups are slow
+                new = part.gather(found).str.replace_all(spell(pattern), value)
+                part = part.clone().scatter(found, new)
+        return part
+
+    plain, places = changed(texts, _for_plain_letters), holding(texts, _OTHER_LETTER)
+    if places.is_empty():
+        return plain
+    return plain.clone().scatter(places, changed(texts.gather(places), str))
+
+
 def mark_named(texts: pl.Series, terms: Sequence[str]) -> pl.Series:
     """Replace the terms with MARK, wherever `names_any` would find them."""
     if has_mark(texts).any():
         texts = texts.str.replace_many([MARK], [" "])
-    marked = texts.str.replace_all(_whole(terms), MARK)
-    if not (inside := _inside_hashtag(terms)):
-        return marked
-    return changed_where(
-        marked,
-        marked.str.contains(inside),
-        lambda part: part.str.replace_all(inside, f"$1$3 {MARK} $2$4"),
-    )
+    values = {_whole(terms): MARK}
+    if inside := _inside_hashtag(terms):
+        values[inside] = f"$1$3 {MARK} $2$4"
+    return replaced(texts, values)
 
 
 def has_mark(texts: pl.Series) -> pl.Series:
     """Tell which texts hold MARK."""
     return texts.str.contains(MARK, literal=True)
-
-
-def changed_where(
-    texts: pl.Series, where: pl.Series, change: Callable[[pl.Series], pl.Series]
-) -> pl.Series:
-    """Change a few texts without copying the rest, as `scatter` would."""
-    if not where.any():
-        return texts
-    places = pl.int_range(len(texts), eager=True)
-    places.scatter(where.arg_true(), len(texts) + places.head(int(where.sum())))
-    return texts.clone().append(change(texts.filter(where))).gather(places)
