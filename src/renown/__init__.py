@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from renown.api.workspace import Workspace
     from renown.models.loading import load_model
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 __all__ = [
     "InputError", "RenownError", "Workspace",
     "campaign", "evaluate", "forecast", "load_model", "mine", "read", "report", "sample", "score",
