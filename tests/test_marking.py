@@ -1,3 +1,5 @@
+import random
+
 import polars as pl
 import pytest
 from hypothesis import given
@@ -85,10 +87,11 @@ def test_a_name_straight_after_an_emoji_is_found(text):
     assert "Lumo" not in marked("Lumo", text)
 
 
-PIECES = ["Lumo", "lumo", "Air", "Lúmo", "#", "@", "Fail", " ", "-", "’s", "😡", "x", "_", "7", "é"]
+def test_a_text_is_marked_the_same_among_few_and_many():
+    pieces = ["Lumo", "lumo", "Air", "Lúmo", "Fail", "’s", "❤️", "\u200d", *"#@ -😡x_7éж"]
+    rng = random.Random(0)
+    texts = pl.Series(["".join(rng.choices(pieces, k=rng.randint(1, 7))) for _ in range(12_000)])
 
-
-@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
-def test_an_accent_elsewhere_in_a_text_changes_no_mark(text):
-    for brand in ("Lumo", "Lumo Air", "LumoAir"):
-        assert marked(brand, f"{text}. ñ") == marked(brand, f"{text}. n")[:-1] + "ñ"
+    for brand in ("Lumo", "Lumo Air", "LumoAir", "Lumo 😡"):
+        apart = pl.concat(mark(texts.slice(at, 500), [brand]) for at in range(0, len(texts), 500))
+        assert mark(texts, [brand]).equals(apart)

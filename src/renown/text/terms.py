@@ -16,7 +16,8 @@ MARK = "\ue000"
 
 # The invisible sign that ends ❤️ and ✈️ counts as part of a word, but must not hide the next.
 START, END = r"(?:\b{start-half}|\x{fe0f})", r"\b{end-half}"
-_OTHER_LETTER = r"[\w&&[^\x00-\x7f\x{fe0f}\x{200d}]]"
+_OTHER_LETTER = r"[\w&&[^\x00-\x7f]]"
+_FEW_TEXTS = 2000
 _APOSTROPHE = "['’‘`´]"
 _ACCOUNT_SUFFIX = (
     "(?:_?(?:support|help|helps|cares?|assist|service|team|official|app|hq|news|store"
@@ -120,8 +121,8 @@ def _for_plain_letters(pattern: str) -> str:
 def replaced(texts: pl.Series, values: Mapping[str, str]) -> pl.Series:
     """Replace each pattern in turn; they may hold START, END and spelled terms.
 
-    Unicode's word edges put a search on its slow path at the first emoji or curly quote, so only
-    the texts that need them get them.
+    Unicode's word edges put a search on its slow path at the first emoji or curly quote, so among
+    many texts only those that need them get them.
     """
 
     def changed(part: pl.Series, spell: Callable[[str], str]) -> pl.Series:
@@ -133,6 +134,8 @@ def replaced(texts: pl.Series, values: Mapping[str, str]) -> pl.Series:
                 part = part.clone().scatter(found, new)
         return part
 
+    if len(texts) < _FEW_TEXTS:
+        return changed(texts, str)
     plain, places = changed(texts, _for_plain_letters), holding(texts, _OTHER_LETTER)
     if places.is_empty():
         return plain
