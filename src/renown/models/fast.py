@@ -58,14 +58,17 @@ def _fill(
         at, count = starts[text], 0
         while at < starts[text + 1]:
             token, at = next_token(data, at)
-            if token:
-                slot = token & (_SLOTS - 1)
-                while slots[slot, 0] and slots[slot, 0] != token:
-                    slot = (slot + 1) & (_SLOTS - 1)
-                rows[count] = 5 * slots[slot, 1]
-                for part in range(0, 6, 2):  # they arrive while the rest of the text is read
-                    prefetch(table, rows[count] + part)
-                count += 1
+            if token:  # each pass asks early for the memory that the next will read
+                prefetch(slots, 2 * (token % _SLOTS))
+                rows[count], count = token, count + 1
+        for place in range(count):
+            token = rows[place]
+            slot = token % _SLOTS
+            while slots[slot, 0] and slots[slot, 0] != token:
+                slot = (slot + 1) % _SLOTS
+            rows[place] = 5 * slots[slot, 1]
+            for part in range(0, 6, 2):
+                prefetch(table, WIDTH * (rows[place] + part))
         state = zero
         for place in range(count):
             row = rows[place]

@@ -50,13 +50,14 @@ def store(_: Any, array: Any, row: Any, values: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, row: Any) -> Any:
-    """Start to bring the row'th 32 values into the processor's cache, without waiting for them."""
+def prefetch(_: Any, array: Any, place: Any) -> Any:
+    """Start to bring the place'th value of a contiguous array into the cache, without waiting."""
 
     def build(context: Any, builder: Any, _: Any, given: Any) -> None:
         pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
-        address = builder.bitcast(_address(context, builder, array, *given), pointer)
+        data = context.make_array(array)(context, builder, given[0]).data
+        address = builder.bitcast(builder.gep(data, given[1:]), pointer)
         fetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
         builder.call(fetch, [address, number(0), number(3), number(1)])  # to read, to keep, data
 
