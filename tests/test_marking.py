@@ -10,7 +10,7 @@ from renown.brands.brand import Brand
 from renown.brands.marking import mark
 from renown.brands.matching import Matcher
 from renown.brands.parsing import is_term
-from renown.text.terms import MARK
+from renown.text.terms import MARK, replaced, spelled
 
 
 def marked(brand, text):
@@ -87,10 +87,23 @@ def test_a_name_straight_after_an_emoji_is_found(text):
     assert "Lumo" not in marked("Lumo", text)
 
 
-def test_a_text_is_marked_the_same_among_few_and_many():
+def jumbles():
     pieces = ["Lumo", "lumo", "Air", "Lúmo", "Fail", "’s", "❤️", "\u200d", *"#@ -😡x_7éж"]
     rng = random.Random(0)
-    texts = pl.Series(["".join(rng.choices(pieces, k=rng.randint(1, 7))) for _ in range(12_000)])
+    return pl.Series(["".join(rng.choices(pieces, k=rng.randint(1, 7))) for _ in range(12_000)])
+
+
+@pytest.mark.parametrize("term", ["Lumo", "Lumo Air", "ж", "éж", "Lumo 😡"])
+def test_the_quick_search_before_a_replacement_misses_nothing(term):
+    texts, pattern = jumbles(), f"(?i:{spelled(term)})"
+    expected = texts.str.replace_all(pattern, MARK)
+
+    assert not expected.equals(texts)
+    assert replaced(texts, pattern, MARK).equals(expected)
+
+
+def test_a_text_is_marked_the_same_among_few_and_many():
+    texts = jumbles()
 
     for brand in ("Lumo", "Lumo Air", "LumoAir", "Lumo 😡"):
         apart = pl.concat(mark(texts.slice(at, 500), [brand]) for at in range(0, len(texts), 500))

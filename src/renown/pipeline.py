@@ -14,8 +14,8 @@ from renown.text.restoring import restored
 from renown.text.terms import MARK
 from renown.threads import on_all_cores
 
-_CACHED_BRANDS = 10
-"""How many brands' patterns fit in the cache that Polars keeps for each thread."""
+_FEW_BRANDS = 10
+"""Up to so many brands, it is quicker to compile their patterns in every job than to sort rows."""
 
 
 def to_mentions(
@@ -36,11 +36,11 @@ def to_mentions(
     if not model.thread_rows or 8 * posts.height <= model.thread_rows:
         return scored(paired(posts))
     jobs = 2 * -(-posts.height // (2 * model.thread_rows))
-    if not matcher or len(matcher.brands) <= _CACHED_BRANDS:
+    if not matcher or len(matcher.brands) <= _FEW_BRANDS:
         parts = posts.iter_slices(-(-posts.height // jobs))
         return pl.concat(on_all_cores(lambda part: scored(paired(part)), parts))
     # A job compiles the patterns of every brand that it meets, so each gets brands of its own.
-    rows = paired(posts).with_row_index("order").sort("brand")
+    rows = paired(posts).with_row_index("order").sort(pl.col("brand").hash())
     parts = rows.iter_slices(-(-rows.height // (2 * jobs)))
     return pl.concat(on_all_cores(scored, parts)).sort("order").drop("order")
 

@@ -43,7 +43,7 @@ def _unnamed(texts: pl.Series, patterns: Sequence[str]) -> pl.Series:
         return texts
     rest = texts.gather(places)
     if patterns:
-        rest = _unnamed(replaced(rest, {patterns[0]: "${before}" + MARK}), patterns[1:])
+        rest = _unnamed(replaced(rest, patterns[0], "${before}" + MARK), patterns[1:])
     return texts.clone().scatter(places, rest if patterns else f"{MARK}: " + rest)
 
 

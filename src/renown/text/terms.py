@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import polars as pl
@@ -17,7 +17,8 @@ MARK = "\ue000"
 # The invisible sign that ends ❤️ and ✈️ counts as part of a word, but must not hide the next.
 START, END = r"(?:\b{start-half}|\x{fe0f})", r"\b{end-half}"
 _OTHER_LETTER = r"[\w&&[^\x00-\x7f]]"
-_FEW_TEXTS = 2000
+_FEW_TEXTS = 700
+"""For fewer texts than this, compiling a second, quicker pattern costs more than it saves."""
 _APOSTROPHE = "['’‘`´]"
 _ACCOUNT_SUFFIX = (
     "(?:_?(?:support|help|helps|cares?|assist|service|team|official|app|hq|news|store"
@@ -112,44 +113,44 @@ def names_any(text: pl.Expr, terms: Sequence[str]) -> pl.Expr:
     return text.str.contains("|".join(filter(None, [_whole(terms), _inside_hashtag(terms)])))
 
 
+def _with_ascii_edges(pattern: str) -> str:
+    """Return a pattern that matches wherever this one does, and also beside letters beyond ASCII.
+
+    Unicode's word edges put a search on its slow path at the first emoji or curly quote.
+    """
+    return re.sub(r"\\b\{(start|end)-half\}", r"(?-u:\g<0>)", pattern)
+
+
 def _for_plain_letters(pattern: str) -> str:
     """Return a pattern that matches the same in texts with no letter beyond ASCII."""
     pattern = re.sub(r"\[([a-z])[^\x00-\x7f]+\]\[\u0300-\u036f\]\?", r"\1", pattern)
-    return pattern.replace(START, r"(?-u:\b{start-half})").replace(END, f"(?-u:{END})")
+    return _with_ascii_edges(pattern.replace(START, r"\b{start-half}"))
 
 
-def replaced(texts: pl.Series, values: Mapping[str, str]) -> pl.Series:
-    """Replace each pattern in turn; they may hold START, END and spelled terms.
+def replaced(texts: pl.Series, pattern: str, value: str) -> pl.Series:
+    """Replace a pattern that few texts hold, or that has groups, which are slow to fill."""
+    sought = pattern if len(texts) < _FEW_TEXTS else _with_ascii_edges(pattern)
+    if (places := texts.str.contains(sought).arg_true()).is_empty():
+        return texts
+    return texts.clone().scatter(places, texts.gather(places).str.replace_all(pattern, value))
 
-    Unicode's word edges put a search on its slow path at the first emoji or curly quote, so among
-    many texts only those that need them get them.
-    """
 
-    def changed(part: pl.Series, spell: Callable[[str], str]) -> pl.Series:
-        for pattern, value in values.items():
-            if "$" not in value:
-                part = part.str.replace_all(spell(pattern), value)
-            elif len(found := part.str.contains(spell(pattern)).arg_true()):  # groups are slow
-                new = part.gather(found).str.replace_all(spell(pattern), value)
-                part = part.clone().scatter(found, new)
-        return part
-
+def _marked(texts: pl.Series, pattern: str) -> pl.Series:
+    """Mark a pattern that most texts hold."""
     if len(texts) < _FEW_TEXTS:
-        return changed(texts, str)
-    plain, places = changed(texts, _for_plain_letters), holding(texts, _OTHER_LETTER)
-    if places.is_empty():
-        return plain
-    return plain.clone().scatter(places, changed(texts.gather(places), str))
+        return texts.str.replace_all(pattern, MARK)
+    marked = texts.str.replace_all(_for_plain_letters(pattern), MARK)
+    if (places := holding(texts, _OTHER_LETTER)).is_empty():
+        return marked
+    return marked.scatter(places, texts.gather(places).str.replace_all(pattern, MARK))
 
 
 def mark_named(texts: pl.Series, terms: Sequence[str]) -> pl.Series:
     """Replace the terms with MARK, wherever `names_any` would find them."""
     if has_mark(texts).any():
         texts = texts.str.replace_many([MARK], [" "])
-    values = {_whole(terms): MARK}
-    if inside := _inside_hashtag(terms):
-        values[inside] = f"$1$3 {MARK} $2$4"
-    return replaced(texts, values)
+    texts, inside = _marked(texts, _whole(terms)), _inside_hashtag(terms)
+    return replaced(texts, inside, f"$1$3 {MARK} $2$4") if inside else texts
 
 
 def has_mark(texts: pl.Series) -> pl.Series:
