@@ -69,16 +69,18 @@ def test_the_search_by_clues_agrees_with_the_full_pattern(texts, spec):
     assert Matcher([brand]).find(texts)["at"].equals(holds(brand.condition, texts).arg_true())
 
 
-def test_many_brands_keep_the_order_and_the_scores_of_the_posts():
+@pytest.mark.parametrize(("brands", "cores"), [(2, 1), (2, 8), (12, 2), (12, 8)])
+def test_jobs_on_any_number_of_cores_keep_the_order_and_the_scores(brands, cores, monkeypatch):
     names = [f"Brand{letter}" for letter in "abcdefghijkl"]
-    texts = [f"{names[n % 12]} is {['awful bad', 'good great'][n % 5 % 2]}" for n in range(2400)]
+    texts = [f"{names[n % 12]} is {['awful bad', 'good great'][n % 5 % 2]}" for n in range(13_001)]
     posts = pl.DataFrame({"text": texts, "brand": None, "language": None, "flag": None})
-    matcher, model = Matcher(parse_brands(names)), renown.load_model("lexicon")
+    matcher, model = Matcher(parse_brands(names[:brands])), renown.load_model("lexicon")
+    monkeypatch.setattr("renown.pipeline.cores", lambda: cores)
 
     def scored(rows):
         return to_mentions(rows.cast(pl.String), matcher, model)
 
-    assert scored(posts).equals(pl.concat(map(scored, posts.iter_slices(800))))
+    assert scored(posts).equals(pl.concat(map(scored, posts.iter_slices(3000))))
 
 
 def test_brands_may_come_as_a_series():

@@ -1,6 +1,7 @@
 """Posts to mentions: the one function that every way of scoring goes through."""
 
 from collections.abc import Mapping
+from math import isqrt
 
 import polars as pl
 
@@ -12,7 +13,7 @@ from renown.schema import IS_COUNTABLE, Flag
 from renown.text.language import in_other_language
 from renown.text.restoring import restored
 from renown.text.terms import MARK
-from renown.threads import on_all_cores
+from renown.threads import cores, on_all_cores
 
 _FEW_BRANDS = 10
 """Up to so many brands, it is quicker to compile their patterns in every job than to sort rows."""
@@ -33,16 +34,27 @@ def to_mentions(
     def scored(rows: pl.DataFrame) -> pl.DataFrame:
         return _scored(rows, matcher, model, whole)
 
-    if not model.thread_rows or 8 * posts.height <= model.thread_rows:
+    if (jobs := _jobs(posts.height, model.thread_rows)) == 1:
         return scored(paired(posts))
-    jobs = 2 * -(-posts.height // (2 * model.thread_rows))
     if not matcher or len(matcher.brands) <= _FEW_BRANDS:
         parts = posts.iter_slices(-(-posts.height // jobs))
         return pl.concat(on_all_cores(lambda part: scored(paired(part)), parts))
     # A job compiles the patterns of every brand that it meets, so each gets brands of its own.
     rows = paired(posts).with_row_index("order").sort(pl.col("brand").hash())
-    parts = rows.iter_slices(-(-rows.height // (2 * jobs)))
+    parts = rows.iter_slices(-(-rows.height // jobs))
     return pl.concat(on_all_cores(scored, parts)).sort("order").drop("order")
+
+
+def _jobs(posts: int, most: int | None) -> int:
+    """Return how many jobs to cut a batch into: the same number for each thread.
+
+    Every job holds Python's lock for a fixed time, so the best number of threads grows only as
+    the square root of the batch.
+    """
+    if not most or not posts:
+        return 1
+    threads = max(1, min(cores(), isqrt(posts // 1000)))
+    return threads * -(-posts // (threads * most))
 
 
 def _scored(rows: pl.DataFrame, matcher: Matcher | None, model: Model, whole: bool) -> pl.DataFrame:

@@ -24,10 +24,15 @@ def in_step(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[R
         yield from (job.result() for job in running)
 
 
+def cores() -> int:
+    """Return how many jobs can run at once."""
+    return min(pl.thread_pool_size(), os.cpu_count() or 1)
+
+
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """Keep one pool for each process, as its threads keep their compiled patterns."""
-    return ThreadPoolExecutor(min(pl.thread_pool_size(), os.cpu_count() or 1))
+    return ThreadPoolExecutor(cores())
 
 
 def on_all_cores(work: Callable[[Item], Result], jobs: Iterable[Item]) -> list[Result]:

@@ -35,7 +35,7 @@ class Model(ABC):
     batch_rows: int = 10_000
     """How many posts to give it between two reports of progress."""
     thread_rows: int | None = None
-    """For a model that uses one core: how many posts make a job for each thread."""
+    """For a model that uses one core: the most posts in one job for a thread."""
     label_weights: tuple[float, ...] | None = None
     """Each probability is multiplied by its weight before the largest is taken as the label."""
 

@@ -98,7 +98,7 @@ class Fast(Model):
     name = "fast"
     reads_restored = True
     batch_rows = 50_000
-    thread_rows = 25_000
+    thread_rows = 100_000
 
     def __init__(self, folder: Path = SHIPPED / "fast") -> None:
         with np.load(folder / "model.npz") as saved:

@@ -1,5 +1,6 @@
 """Find the posts that are not in a model's language, without losing short English ones."""
 
+import threading
 from collections.abc import Sequence
 from functools import cache
 
@@ -22,6 +23,9 @@ _THREE_WORDS = r"(?:[^ '’]{2}[ '’].*){2}[^ '’]{2}"
 _UNKNOWN = ["und", "unknown", "zxx", "qme", "qam", "qht", "qct", "qst", "art", "un", "xx"]
 _SAMPLE_CHARACTERS = 1000
 _MANY_SIGNS = 3
+_ONE_AT_A_TIME = threading.Lock()
+"""The detector lets go of Python's lock for each text, so two threads would spend longer in
+passing it to and fro than in detecting."""
 
 
 @cache
@@ -84,9 +88,11 @@ def in_other_language(
         return other
     rows = pl.DataFrame({"text": texts.gather(places), "said_other": said_other.gather(places)})
     for step in _weighing():  # few steps, as each call of Polars has to win back Python's lock
-        rows = rows.with_columns(step)
+        rows = rows.with_columns_seq(step)
     prose, is_suspect, is_plain = rows.select("prose", "is_suspect", "is_plain")
     sure = is_plain & (tuple(known) == ("en",))
     asked, allowed = is_suspect & ~sure, {*known, "un"}
-    verdicts = [_detect(text) not in allowed for text in prose.filter(asked).to_list()]
+    questions = prose.filter(asked).to_list()
+    with _ONE_AT_A_TIME:
+        verdicts = [_detect(text) not in allowed for text in questions]
     return other.clone().scatter(places.filter(sure.scatter(asked.arg_true(), verdicts)), True)
