@@ -49,13 +49,18 @@ def posts(data: Path) -> list[str]:
     return texts["text"].drop_nulls().unique(maintain_order=True).shuffle(0).to_list()
 
 
-def distinct_texts(data: Path) -> pl.Series:
-    """Return a million texts, each the start of one real post and the end of another."""
-    words = pl.Series(posts(data)).str.split(" ")
+def spliced(texts: list[str], times: int) -> pl.Series:
+    """Return about so many times more texts, each the start of one post and the end of another."""
+    words = pl.Series(texts).str.split(" ")
     return pl.concat(
         words.list.head(9).list.join(" ") + " " + words.shuffle(n).list.tail(9).list.join(" ")
-        for n in range(5)
-    ).unique(maintain_order=True)[:1_000_000]
+        for n in range(times)
+    ).unique(maintain_order=True)
+
+
+def distinct_texts(data: Path) -> pl.Series:
+    """Return a million distinct texts."""
+    return spliced(posts(data), 5)[:1_000_000]
 
 
 def as_rows(texts: pl.Series, first: int = 0) -> pl.DataFrame:
@@ -65,44 +70,51 @@ def as_rows(texts: pl.Series, first: int = 0) -> pl.DataFrame:
     return rows.with_columns(created_at=times, author=pl.format("a{}", pl.col("id") % 99_991))
 
 
+def rate(score: Callable[..., object], most: int, *columns: list[str]) -> float:
+    """Return posts a second: the median of three calls on other posts each, after a warm-up."""
+    score(*(column[-64:] for column in columns))
+    size = min(most, len(columns[0]) // 3)
+    calls = ([column[n * size : (n + 1) * size] for column in columns] for n in range(3))
+    return size / median(seconds(partial(score, *given)) for given in calls)
+
+
 def models(data: Path) -> None:
-    """Time each scorer three times, on other posts each time, after a warm-up."""
-    texts = posts(data)
+    """Time Renown and its peers on the same posts. No peer is told the brand."""
+    texts, file = posts(data), data / "brand_tweets_unlabelled.parquet"
+    recent = pl.read_parquet(file, columns=["text", "target"]).drop_nulls()
+    recent = recent.unique("text", maintain_order=True).sample(fraction=1, shuffle=True, seed=0)
     about = [text for text in texts if "megabus" in text.lower()]
-    scorers = {
-        "roberta-base pipeline": (peers.roberta(), texts, 320),
-        "TextBlob": (peers.textblob(), texts, 5_000),
-        "VADER": (peers.vader(), texts, 20_000),
-        "tf-idf": (peers.tfidf(data), texts, 40_000),
-        "fastText": (peers.fast_text(data), texts, 75_000),
+    toward = partial(renown.score, brand="Megabus")
+    inputs = {
+        "Mixed posts, scored whole": (renown.score, [texts]),
+        "Posts about Megabus, toward it": (toward, [about]),
+        "The same, spliced to make larger calls": (toward, [spliced(about, 8).to_list()]),
+        f"Recent posts, each toward one of {recent['target'].n_unique()} brands": (
+            renown.score,
+            [column.to_list() for column in recent],
+        ),
     }
-    for model, size in (
-        ("accurate", 6_000),
-        ("fast", 75_000),
-        ("bayes", 75_000),
-        ("lexicon", 75_000),
-    ):
-        scorers[model] = (partial(renown.score, model=model), texts, size)
-        scorers[f"{model}, toward a brand"] = (
-            partial(renown.score, brand="Megabus", model=model),
-            about,
-            min(size, len(about) // 3),
+    others = {
+        "roberta-base pipeline": (peers.roberta(), 320),
+        "TextBlob": (peers.textblob(), 5_000),
+        "tf-idf": (peers.tfidf(data), 40_000),
+        "fastText": (peers.fast_text(data), 75_000),
+        "VADER": (peers.vader(), 20_000),
+    }
+    ours = {"fast": 200_000, "accurate": 6_000, "bayes": 75_000, "lexicon": 75_000}
+    for title, (score, columns) in inputs.items():
+        rates = {name: rate(peer, most, columns[0]) for name, (peer, most) in others.items()}
+        for model, most in ours.items():
+            rates[model] = rate(partial(score, model=model), most, *columns)
+        named = ("roberta-base pipeline", "VADER", "fastText")
+        show(
+            title,
+            [
+                {"": name, "posts a second": f"{speed:,.0f}"}
+                | {f"× {peer}": f"{speed / rates[peer]:,.2f}" for peer in named}
+                for name, speed in rates.items()
+            ],
         )
-    rates = {}
-    for name, (score, pool, size) in scorers.items():
-        score(pool[-64:])
-        rates[name] = size / median(
-            seconds(partial(score, pool[n * size : (n + 1) * size])) for n in range(3)
-        )
-    peers_named = ("roberta-base pipeline", "VADER", "fastText")
-    show(
-        "Posts a second",
-        [
-            {"": name, "posts a second": f"{rate:,.0f}"}
-            | {f"× {p}": f"{rate / rates[p]:,.2f}" for p in peers_named}
-            for name, rate in rates.items()
-        ],
-    )
 
 
 def commands(data: Path) -> None:
