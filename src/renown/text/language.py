@@ -24,8 +24,7 @@ _UNKNOWN = ["und", "unknown", "zxx", "qme", "qam", "qht", "qct", "qst", "art", "
 _SAMPLE_CHARACTERS = 1000
 _MANY_SIGNS = 3
 _ONE_AT_A_TIME = threading.Lock()
-"""The detector lets go of Python's lock for each text, so two threads would spend longer in
-passing it to and fro than in detecting."""
+"""The detector lets go of Python's lock for each text; two threads would pass it to and fro."""
 
 
 @cache
