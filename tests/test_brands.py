@@ -75,7 +75,7 @@ def test_jobs_on_any_number_of_cores_keep_the_order_and_the_scores(brands, cores
     texts = [f"{names[n % 12]} is {['awful bad', 'good great'][n % 5 % 2]}" for n in range(13_001)]
     posts = pl.DataFrame({"text": texts, "brand": None, "language": None, "flag": None})
     matcher, model = Matcher(parse_brands(names[:brands])), renown.load_model("lexicon")
-    monkeypatch.setattr("renown.pipeline.cores", lambda: cores)
+    monkeypatch.setattr("renown.threads.cores", lambda: cores)
 
     def scored(rows):
         return to_mentions(rows.cast(pl.String), matcher, model)

@@ -1,7 +1,6 @@
 """Posts to mentions: the one function that every way of scoring goes through."""
 
 from collections.abc import Mapping
-from math import isqrt
 
 import polars as pl
 
@@ -13,7 +12,7 @@ from renown.schema import IS_COUNTABLE, Flag
 from renown.text.language import in_other_language
 from renown.text.restoring import restored
 from renown.text.terms import MARK
-from renown.threads import cores, on_all_cores
+from renown.threads import job_count, on_all_cores
 
 _FEW_BRANDS = 10
 """Up to so many brands, it is quicker to compile their patterns in every job than to sort rows."""
@@ -34,7 +33,7 @@ def to_mentions(
     def scored(rows: pl.DataFrame) -> pl.DataFrame:
         return _scored(rows, matcher, model, whole)
 
-    if (jobs := _jobs(posts.height, model.thread_rows)) == 1:
+    if not model.thread_rows or (jobs := job_count(posts.height, model.thread_rows)) < 2:
         return scored(paired(posts))
     if not matcher or len(matcher.brands) <= _FEW_BRANDS:
         parts = posts.iter_slices(-(-posts.height // jobs))
@@ -43,18 +42,6 @@ def to_mentions(
     rows = paired(posts).with_row_index("order").sort(pl.col("brand").hash())
     parts = rows.iter_slices(-(-rows.height // jobs))
     return pl.concat(on_all_cores(scored, parts)).sort("order").drop("order")
-
-
-def _jobs(posts: int, most: int | None) -> int:
-    """Return how many jobs to cut a batch into: the same number for each thread.
-
-    Every job holds Python's lock for a fixed time, so the best number of threads grows only as
-    the square root of the batch.
-    """
-    if not most or not posts:
-        return 1
-    threads = max(1, min(cores(), isqrt(posts // 1000)))
-    return threads * -(-posts // (threads * most))
 
 
 def _scored(rows: pl.DataFrame, matcher: Matcher | None, model: Model, whole: bool) -> pl.DataFrame:

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from math import isqrt
 from typing import TypeVar
 
 import polars as pl
@@ -27,6 +28,16 @@ def in_step(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[R
 def cores() -> int:
     """Return how many jobs can run at once."""
     return min(pl.thread_pool_size(), os.cpu_count() or 1)
+
+
+def job_count(rows: int, most: int) -> int:
+    """Return how many jobs of at `most` rows to cut a batch into: as many for each thread.
+
+    Every job holds Python's lock for a fixed time, so the best number of threads grows only as
+    the square root of the batch.
+    """
+    threads = max(1, min(cores(), isqrt(rows // 1000)))
+    return threads * -(-rows // (threads * most))
 
 
 @cache

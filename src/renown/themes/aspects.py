@@ -15,7 +15,7 @@ from renown.text.restoring import with_restored
 from renown.text.terms import MARK
 from renown.themes.tagging import Tagger
 from renown.themes.theme import Theme
-from renown.threads import on_all_cores
+from renown.threads import job_count, on_all_cores
 
 ASPECT = pl.Struct({"theme": pl.String, "p_negative": pl.Float32, "p_positive": pl.Float32})
 FEW_MENTIONS = 5_000
@@ -52,7 +52,7 @@ def theming(
         if rows.height < _JOB_ROWS or (judge and not judge.thread_rows):
             found = aspects(rows)
         else:
-            jobs = 2 * -(-rows.height // (2 * _JOB_ROWS))
+            jobs = job_count(rows.height, _JOB_ROWS)
             found = pl.concat(on_all_cores(aspects, rows.iter_slices(-(-rows.height // jobs))))
         places = batch.with_row_index("post").select("post")
         return batch.with_columns(
